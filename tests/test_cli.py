@@ -336,6 +336,8 @@ class RowsThatBelongTogether(ProgramTest):
         months = "month\nMay\nJune\nJuly\n"
         done = self.scored(TREND, months, "--horizon", 2, "--keep", "month")
         self.assertEqual(done.stdout, "horizon,month,y\n1,May,12\n2,June,14\n")
+        done = self.run_program("score", self.folder / "m.pmml", "-", "--horizon", 1, "--keep", "month", input=months)
+        self.assertEqual(done.stdout, "horizon,month,y\n1,May,12\n")
         self.assertIn("but there are 3", self.scored(TREND, months, "--horizon", 4, status=1).stderr)
         self.assertIn("without --horizon", self.scored(TREND, months, status=1).stderr)
         self.scored(LAST, "x\n1\n", "--horizon", 1, status=2)

@@ -10,7 +10,7 @@
 #include "pmmlc/model.h"
 #include "pmmlc/train.h"
 #include "pmmlc/validate.h"
-#include "src/table/score_csv.h"
+#include "src/table/pipeline.h"
 
 namespace pmmlc::cli {
 
@@ -29,16 +29,14 @@ struct ValidateCommand {
 
 struct ScoreCommand {
   std::string model;
-  std::string data = "-";
+  /// Empty if none is given.
+  std::string data;
   std::string output = "-";
-  std::string group_by;
-  /// 0 if none is given.
-  std::size_t horizon = 0;
   /// "csv", "jsonl", or "auto" to go by the name of the file.
   std::string input_format = "auto";
   std::string output_format = "auto";
   Options options;
-  table::CsvOptions csv;
+  table::TableOptions table;
 
   void run() const;
 };

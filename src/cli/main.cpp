@@ -58,12 +58,12 @@ void add_score(CLI::App& app, ScoreCommand& score) {
                      "Write the results here, whole or not at all (default: standard output)");
   command.add_option("--threads", score.options.threads, "How many threads to use (default: one per core)")
       ->check(CLI::Range(1, 1024));
-  command.add_option("--keep", score.csv.keep, "Input columns to copy to the results, separated by commas")
+  command.add_option("--keep", score.table.keep, "Input columns to copy to the results, separated by commas")
       ->delimiter(',')
       ->allow_extra_args(false);
-  command.add_option("--group-by", score.group_by,
+  command.add_option("--group-by", score.table.group_by,
                      "For models that score baskets: the column that identifies one");
-  command.add_option("--horizon", score.horizon, "For time series: forecast each step up to this one")
+  command.add_option("--horizon", score.table.horizon, "For time series: forecast each step up to this one")
       ->check(CLI::PositiveNumber);
   command.add_option("--input-format", score.input_format, "What DATA holds; auto goes by its name")
       ->check(CLI::IsMember({"auto", "csv", "jsonl"}));
@@ -71,10 +71,10 @@ void add_score(CLI::App& app, ScoreCommand& score) {
       .add_option("--format", score.output_format,
                   "What to write; auto goes by the name of OUT, or else follows DATA")
       ->check(CLI::IsMember({"auto", "csv", "jsonl"}));
-  add_choice(command, "--on-error", score.csv.report_errors, {{"stop", false}, {"report", true}},
+  add_choice(command, "--on-error", score.table.report_errors, {{"stop", false}, {"report", true}},
              "Stop at a refused row, or go on and add an _error column");
-  command.add_flag("--decimal-comma", score.csv.decimal_comma, "Read 1,5 as one and a half");
-  command.add_flag("--raw-text", score.csv.raw_text,
+  command.add_flag("--decimal-comma", score.table.decimal_comma, "Read 1,5 as one and a half");
+  command.add_flag("--raw-text", score.table.raw_text,
                    "Don't put an apostrophe before text that a spreadsheet would run");
   command.footer("Example:\n  pmmlc score model.pmml applicants.csv --keep id -o scores.csv");
   command.callback([&score] { score.run(); });

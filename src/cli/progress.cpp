@@ -19,7 +19,7 @@ ProgressBar::~ProgressBar() {
   if (last_drawn_) std::fputs(kEraseLine, stderr);
 }
 
-void ProgressBar::update(const table::CsvTotals& totals) {
+void ProgressBar::update(const table::TableTotals& totals) {
   const Clock::time_point now = Clock::now();
   if (!enabled_ || (last_drawn_ && now - *last_drawn_ < kRedrawInterval)) return;
   last_drawn_ = now;

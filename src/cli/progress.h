@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "src/table/score_csv.h"
+#include "src/table/pipeline.h"
 
 namespace pmmlc::cli {
 
@@ -18,7 +18,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void update(const table::CsvTotals& totals);
+  void update(const table::TableTotals& totals);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -53,25 +53,25 @@ void check_options(const Model& model, const table::TableOptions& options, bool 
 
 void ScoreCommand::run() const {
   std::optional<table::InputFile> input;
-  if (horizon == 0 || data != "-") input.emplace(data);
+  if (table.horizon == 0 || !data.empty()) input.emplace(data.empty() ? "-" : data);
   Options tuned = options;
-  tuned.expected_rows = input ? estimate_rows(*input) : horizon;
+  tuned.expected_rows = input ? estimate_rows(*input) : table.horizon;
   const Model loaded = load_model(model, tuned);
-  const bool reads_jsonl = is_jsonl(input_format, data, false);
-  const table::TableOptions settings{csv, reads_jsonl, is_jsonl(output_format, output, reads_jsonl), group_by,
-                                     horizon};
+  table::TableOptions settings = table;
+  settings.reads_jsonl = is_jsonl(input_format, data, false);
+  settings.writes_jsonl = is_jsonl(output_format, output, settings.reads_jsonl);
   check_options(loaded, settings, input.has_value());
 
   io::OutputFile results(output);
   for (const std::string& path : {model, data}) results.refuse_to_replace(path);
   const RemovedOnSignal cleanup({results.temporary_path()});
-  table::CsvTotals totals;
+  table::TableTotals totals;
   {
     // Rows that scroll past on the terminal show progress well enough.
     ProgressBar bar(isatty(STDERR_FILENO) != 0 && !results.is_terminal(),
                     input ? input->size() : std::nullopt);
     totals = table::score_table(loaded, input ? &*input : nullptr, results, settings,
-                                [&](const table::CsvTotals& so_far) { bar.update(so_far); });
+                                [&](const table::TableTotals& so_far) { bar.update(so_far); });
   }
   results.commit();
   if (totals.refused > 0)

@@ -59,7 +59,7 @@ std::vector<Field> fields_in_file(const Model& model, const TableOptions& option
 class Pipeline {
  public:
   Pipeline(const Model& model, InputFile* input, io::OutputFile& output, const TableOptions& options,
-           const std::function<void(const CsvTotals&)>& progress)
+           const std::function<void(const TableTotals&)>& progress)
       : model_(model),
         output_(output),
         options_(options),
@@ -85,7 +85,7 @@ class Pipeline {
     if (model.is_sequential()) sequence_.emplace(model);
   }
 
-  CsvTotals run() {
+  TableTotals run() {
     // A narrow file can give wide results, so a piece is sized by the cells that it will produce.
     const std::string_view start = source_->file == nullptr ? "" : source_->file->peek();
     const std::size_t row_bytes =
@@ -223,7 +223,7 @@ class Pipeline {
   const Model& model_;
   io::OutputFile& output_;
   const TableOptions& options_;
-  const std::function<void(const CsvTotals&)>& progress_;
+  const std::function<void(const TableTotals&)>& progress_;
   std::vector<Field> fields_;
   std::string file_name_;
   std::unique_ptr<const ResultWriter> writer_;
@@ -241,14 +241,15 @@ class Pipeline {
   std::optional<Scorer> sequence_;
 
   Turns writing_;
-  CsvTotals totals_;
+  TableTotals totals_;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
-CsvTotals score_table(const Model& model, InputFile* input, io::OutputFile& output,
-                      const TableOptions& options, const std::function<void(const CsvTotals&)>& progress) {
+TableTotals score_table(const Model& model, InputFile* input, io::OutputFile& output,
+                        const TableOptions& options,
+                        const std::function<void(const TableTotals&)>& progress) {
   return Pipeline(model, input, output, options, progress).run();
 }
 
