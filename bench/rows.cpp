@@ -26,7 +26,7 @@ Rows::Rows(const std::string& path, std::span<const Field> inputs, bool floats)
   const table::CsvLayout layout = table::read_layout(file, inputs, {});
   table::CsvRows rows(layout, inputs);
   for (std::string piece; file.next_piece(layout.delimiter, piece); file_rows_ += rows.size()) {
-    rows.read(piece);
+    if (const auto fault = rows.read(piece)) throw std::runtime_error(fault->message);
     for (std::size_t i = 0; i < width_; ++i) {
       const Column& column = rows.columns()[i];
       const auto* texts = std::get_if<const std::string_view*>(&column.values);

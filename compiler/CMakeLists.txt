@@ -15,6 +15,7 @@ add_library(pmmlc_compiler STATIC
   document/grammar.cpp
   document/locator.cpp
   document/source.cpp
+  document/transcoder.cpp
   document/well_formed.cpp
   ir/builder.cpp
   ir/expr.cpp

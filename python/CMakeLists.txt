@@ -7,6 +7,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 nanobind_add_module(pmmlc_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pmmlc
   src/capsules.cpp
   src/columns.cpp
+  src/long_call.cpp
   src/model.cpp
   src/module.cpp
   src/scores.cpp

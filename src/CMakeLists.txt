@@ -61,11 +61,13 @@ add_library(pmmlc_tools STATIC
   report/text.cpp
   table/blank_source.cpp
   table/csv_cells.cpp
+  table/csv_escaping.cpp
   table/csv_layout.cpp
   table/csv_rows.cpp
   table/csv_source.cpp
   table/csv_tokenizer.cpp
   table/csv_writer.cpp
+  table/field_cells.cpp
   table/grouper.cpp
   table/input_file.cpp
   table/json_parser.cpp
@@ -135,6 +137,7 @@ add_executable(pmmlc_cli
   cli/main.cpp
   cli/progress.cpp
   cli/score.cpp
+  cli/signals.cpp
   cli/train.cpp
   cli/usage.cpp
   cli/validate.cpp)

@@ -9,6 +9,7 @@ add_executable(unit_tests
   unit/invariance_test.cpp
   unit/ir_test.cpp
   unit/lifetime_test.cpp
+  unit/locale_test.cpp
   unit/main.cpp
   unit/random_model.cpp
   unit/sequence_test.cpp
@@ -29,7 +30,7 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(PMMLC_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of conformance cases, if there is one")
 
 add_test(NAME cases COMMAND Python3::Interpreter ${here}/run_cases.py ${program} ${here}/cases --engines ${engines})
-foreach(suite cli convert jsonl limits)
+foreach(suite cli convert jsonl limits data_files failed_writes names)
   add_test(NAME ${suite} COMMAND Python3::Interpreter -B ${here}/test_${suite}.py)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "PMMLC=${program};PMMLC_ENGINES=${engines}")
 endforeach()
@@ -51,7 +52,7 @@ if(PMMLC_PYTEST)
   add_pytest(validate "" ../test_validate.py)
 endif()
 if(PMMLC_PYTHON AND PMMLC_PYTEST)
-  add_pytest(python "" test_predict.py test_lists.py test_process.py test_training.py)
+  add_pytest(python "" test_predict.py test_lists.py test_process.py test_training.py test_files.py test_interruption.py)
   add_pytest(c-api "" test_c_api.py test_compile.py)
   add_pytest(spark slow test_spark.py)
   add_pytest(same-results slow test_same_results.py)

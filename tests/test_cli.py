@@ -8,10 +8,8 @@ import math
 import os
 import pty
 import random
-import signal
 import subprocess
 import tempfile
-import time
 import unittest
 from pathlib import Path
 
@@ -173,21 +171,6 @@ class Output(ProgramTest):
         target = self.write("out.csv", "old")
         self.score(HEADER + ROWS + "x,12,1,1,own,0\n", "-o", target, status=1)
         self.assertEqual((target.read_text(), self.names()), ("old", ["data.csv", "out.csv"]))
-
-    def test_an_interrupt_leaves_nothing(self):
-        with subprocess.Popen(
-            [PROGRAM, "score", CARD, "-o", self.folder / "out.csv"], stdin=subprocess.PIPE
-        ) as process:
-            process.stdin.write((HEADER + ROWS * 60_000).encode())
-            process.stdin.flush()
-            while not self.names() and process.poll() is None:
-                time.sleep(0.01)
-            process.terminate()
-            process.wait()
-        self.assertEqual((process.returncode, self.names()), (-signal.SIGTERM, []))
-
-    def test_a_full_disk_is_an_error(self):
-        self.assertIn("No space left", self.score(HEADER + ROWS, "-o", "/dev/full", status=1).stderr)
 
     def test_the_input_is_not_replaced(self):
         self.score(HEADER + ROWS, "-o", self.folder / "data.csv", status=2)

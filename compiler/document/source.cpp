@@ -8,9 +8,9 @@
 #include <system_error>
 
 #include <fmt/format.h>
-#include <iconv.h>
 #include <zlib.h>
 
+#include "compiler/document/transcoder.h"
 #include "pmmlc/error.h"
 #include "runtime/data/arena.h"
 #include "runtime/text/unicode.h"
@@ -53,24 +53,14 @@ std::string encoding_of(std::string_view bytes) {
       name, static_cast<std::size_t>(std::ranges::count(good_part, '\n')) + 1);
 }
 
-std::string convert(std::string& bytes, const std::string& encoding, const std::string& name) {
-  iconv_t handle = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(handle) == -1) {
+std::string convert(std::string_view bytes, const std::string& encoding, const std::string& name) {
+  std::optional<Transcoder> transcoder = Transcoder::from(encoding);
+  if (!transcoder) {
     throw Error(Error::Kind::Unsupported, "encoding",
                 fmt::format("the encoding '{}' is not supported", encoding), name, 1);
   }
-  const std::unique_ptr<void, int (*)(iconv_t)> closer(handle, iconv_close);
   std::string text;
-  std::string piece(std::size_t{1} << 16U, '\0');
-  char* in = bytes.data();
-  for (std::size_t in_left = bytes.size(); in_left > 0;) {
-    char* out = piece.data();
-    std::size_t out_left = piece.size();
-    const bool failed =
-        iconv(handle, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno != E2BIG;
-    text.append(piece.data(), out);
-    if (failed) fail_encoding(encoding, text, name);
-  }
+  if (!transcoder->append(bytes, true, text)) fail_encoding(encoding, text, name);
   return text;
 }
 

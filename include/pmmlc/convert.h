@@ -17,6 +17,9 @@ struct ConvertOptions {
   std::string verify_with;
   ImportOptions import_options;
   ExportOptions export_options;
+  /// How `verify_with` is read, as in Data.
+  std::string encoding;
+  bool decimal_comma = false;
 };
 
 /// Writes an XGBoost, LightGBM or PMML file as PMML, whole or not at all, and gzipped if `output` ends in

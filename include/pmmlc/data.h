@@ -23,6 +23,9 @@ struct Data {
 
   std::vector<Named> columns;
   std::size_t rows = 0;
+
+  /// Of the file, as iconv names it, such as "windows-1252" or "utf-16". The default is UTF-8.
+  std::string encoding;
 };
 
 }  // namespace pmmlc

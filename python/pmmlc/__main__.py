@@ -6,9 +6,8 @@ import sys
 
 
 def main() -> None:
-    # Python ignores these, and the program would inherit that.
-    for ignored in signal.SIGPIPE, signal.SIGXFSZ:
-        signal.signal(ignored, signal.SIG_DFL)
+    # Python ignores this, and the program would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv(os.path.join(os.path.dirname(__file__), "pmmlc"), ["pmmlc", *sys.argv[1:]])
 
 

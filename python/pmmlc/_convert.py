@@ -39,6 +39,8 @@ def convert(
     all_trees: bool = False,
     category_codes: bool = False,
     labels: Iterable[object] | None = None,
+    encoding: str | None = None,
+    decimal_comma: bool = False,
 ) -> list[str]:
     """Writes `source` as PMML, whole or not at all, as `pmmlc convert` does with the options of these names.
 
@@ -51,5 +53,15 @@ def convert(
     name, contents = (source, None) if is_path else (f"<{type(source).__name__}>", _saved(source))
     texts = [label_text(label) for label in (getattr(source, "classes_", ()) if labels is None else labels)]
     return _core.convert(
-        name, contents, output, pmml_version or "", verify_with or "", strict, all_trees, category_codes, texts
+        name,
+        contents,
+        output,
+        pmml_version or "",
+        verify_with or "",
+        strict,
+        all_trees,
+        category_codes,
+        texts,
+        encoding or "",
+        decimal_comma,
     )

@@ -20,6 +20,8 @@ def convert(
     all_trees: bool,
     category_codes: bool,
     labels: Sequence[str],
+    encoding: str,
+    decimal_comma: bool,
     /,
 ) -> list[str]: ...
 def validate(
@@ -84,7 +86,7 @@ class Model:
 
 class Data:
     @staticmethod
-    def file(path: _Path, decimal_comma: bool, /) -> Data: ...
+    def file(path: _Path, decimal_comma: bool, encoding: str, /) -> Data: ...
     @staticmethod
     def columns(names: Sequence[str], columns: Sequence[Column], /) -> Data: ...
 

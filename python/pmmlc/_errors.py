@@ -1,5 +1,8 @@
 """The exceptions. The native module raises them by name."""
 
+# A traceback goes to the terminal, which text from a file must not drive.
+_SPELLED_OUT = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0)) if chr(code) not in "\t\n"}
+
 
 class Error(ValueError):
     """A fault in a model, in data or in a request. `line` and `column` count from 1, and are 0 if unknown."""
@@ -7,7 +10,7 @@ class Error(ValueError):
     __module__ = "pmmlc"
 
     def __init__(self, message: str, code: str = "", file: str = "", line: int = 0, column: int = 0) -> None:
-        super().__init__(message)
+        super().__init__(message.translate(_SPELLED_OUT))
         self.code, self.file, self.line, self.column = code, file, line, column
 
 

@@ -44,10 +44,10 @@ class Trained(Report):
         _core.write_file(path, self.pmml)
 
 
-def _data(source: Any, decimal_comma: bool) -> _core.Data:
+def _data(source: Any, decimal_comma: bool, encoding: str | None) -> _core.Data:
     if isinstance(source, str | os.PathLike):
         os.stat(source)  # Raises the OSError that Python programs expect.
-        return _core.Data.file(source, decimal_comma)
+        return _core.Data.file(source, decimal_comma, encoding or "")
     # Imported late, so that the command does not wait for NumPy.
     from pmmlc._columns import column_of
 
@@ -60,13 +60,23 @@ def _data(source: Any, decimal_comma: bool) -> _core.Data:
     return _core.Data.columns([str(name) for name in names], columns)
 
 
-def train(kind: str, data: Any, *, positive: object = "", decimal_comma: bool = False, **options: Any) -> Trained:
+def train(
+    kind: str,
+    data: Any,
+    *,
+    positive: object = "",
+    decimal_comma: bool = False,
+    encoding: str | None = None,
+    **options: Any,
+) -> Trained:
     """Fits a model as `pmmlc train` does, with its options as keywords, such as `target="bad"` or `max_bins=5`.
 
     `data` is the path of a CSV file, a pandas, Polars or Arrow table, or a dict of columns.
     """
     given = {name: value for name, value in options.items() if value is not None}
-    return Trained(*_core.train(kind, _data(data, decimal_comma), {"positive": label_text(positive), **given}))
+    return Trained(
+        *_core.train(kind, _data(data, decimal_comma, encoding), {"positive": label_text(positive), **given})
+    )
 
 
 def evaluate(
@@ -80,9 +90,10 @@ def evaluate(
     power: float = 0,
     stability: Any = None,
     decimal_comma: bool = False,
+    encoding: str | None = None,
 ) -> Report:
     """Measures PMML files on labelled data, as `pmmlc evaluate` does. `data` and `stability` are as for `train`."""
     paths = [models] if isinstance(models, str | os.PathLike) else list(models)
-    rows = _data(data, decimal_comma)
-    other = None if stability is None else _data(stability, decimal_comma)
+    rows = _data(data, decimal_comma, encoding)
+    other = None if stability is None else _data(stability, decimal_comma, encoding)
     return Report(*_core.evaluate(paths, rows, target, label_text(positive), weight, cutoff, power, other))

@@ -4,6 +4,7 @@
 
 #include "compiler/document/source.h"
 #include "pmmlc/arrow.h"
+#include "python/src/long_call.h"
 #include "src/api/worker.h"
 #include "src/load/load.h"
 
@@ -44,7 +45,7 @@ HeldModel::HeldModel(Model model, nb::bytes packed)
 HeldModel HeldModel::from_source(const auto& read, const std::string& name, const Options& options) {
   std::string packed;
   Model model = [&] {
-    const nb::gil_scoped_release unlocked;
+    const LongCall unlocked;
     std::string pmml = read();
     packed = compress(pmml);
     return load_model(std::move(pmml), name, options);
@@ -106,7 +107,7 @@ nb::object HeldModel::score_row(const nb::dict& row, bool report) const {
 }
 
 Scores HeldModel::score(std::span<const Column> columns, std::size_t rows, bool report) const {
-  const nb::gil_scoped_release unlocked;
+  const LongCall unlocked;
   Results results;
   sequence_ ? sequence_->score(columns, rows, results) : model_.score(columns, rows, results);
   return {model_, std::move(results), report};
@@ -132,7 +133,7 @@ Scores HeldModel::score_nothing(bool report) const {
 std::optional<Scores> HeldModel::score_next(ArrowStream& stream, bool report) const {
   ArrowCapsules batch;
   if (!stream.next(batch)) return std::nullopt;
-  const nb::gil_scoped_release unlocked;
+  const LongCall unlocked;
   Results results;
   sequence_ ? score_arrow(model_, *sequence_, *batch.schema, *batch.array, results)
             : score_arrow(model_, *batch.schema, *batch.array, results);

@@ -10,6 +10,7 @@
 
 #include "compiler/document/source.h"
 #include "pmmlc/validate.h"
+#include "python/src/long_call.h"
 #include "python/src/model.h"
 #include "python/src/training.h"
 #include "runtime/data/column_names.h"
@@ -64,7 +65,7 @@ nb::tuple validate_source(const std::filesystem::path& input, const std::optiona
                           bool strict) {
   const std::string_view text = contents ? std::string_view(contents->c_str(), contents->size()) : "";
   const Validation found = [&] {
-    const nb::gil_scoped_release unlocked;
+    const LongCall unlocked;
     return contents ? validate_text(text, {strict}, input) : validate(input, {strict});
   }();
   nb::list diagnostics;
@@ -81,13 +82,15 @@ std::vector<std::string> convert_source(const std::filesystem::path& input,
                                         const std::optional<nb::bytes>& contents,
                                         const std::filesystem::path& output, const std::string& version,
                                         const std::filesystem::path& verify_with, bool strict, bool all_trees,
-                                        bool category_codes, const std::vector<std::string>& labels) {
+                                        bool category_codes, const std::vector<std::string>& labels,
+                                        const std::string& encoding, bool decimal_comma) {
   std::string text = contents ? std::string(contents->c_str(), contents->size()) : "";
-  const nb::gil_scoped_release unlocked;
+  const LongCall unlocked;
   text = contents ? compiler::unpack_source(std::move(text), input) : compiler::read_source(input);
   io::OutputFile file(output);
-  return convert::convert_text(std::move(text), input, file,
-                               {version, verify_with, {all_trees, category_codes, labels}, {strict}});
+  return convert::convert_text(
+      std::move(text), input, file,
+      {version, verify_with, {all_trees, category_codes, labels}, {strict}, encoding, decimal_comma});
 }
 
 }  // namespace
@@ -100,7 +103,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("version") = PMMLC_VERSION;
   module.def("convert", convert_source, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg(), nb::arg(), nb::arg(), nb::arg());
+             nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
   module.def("validate", validate_source, nb::arg(), nb::arg().none(), nb::arg());
 
   const nb::class_<Options> options(module, "Options");

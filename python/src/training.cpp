@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "python/src/columns.h"
+#include "python/src/long_call.h"
 #include "src/io/output_file.h"
 #include "src/train/options.h"
 
@@ -45,17 +46,12 @@ TrainOptions options_from(const std::string& kind, const nb::dict& given) {
     if (!std::visit([&](auto member) { return read_option(item.second, options.*member); }, info->member))
       throw nb::type_error(("the option '" + keyword + "' can't take a value of that type").c_str());
   }
-  // Lets Ctrl-C end a long fit.
-  options.progress = [](std::string_view) {
-    const nb::gil_scoped_acquire locked;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  };
   return options;
 }
 
 std::vector<std::string> train_model(const std::string& kind, const Data& data, const nb::dict& given) {
   const TrainOptions options = options_from(kind, given);
-  const nb::gil_scoped_release unlocked;
+  const LongCall unlocked;
   const Trained trained = train(data, options);
   return {to_text(trained), to_json(trained), to_html(trained), trained.pmml};
 }
@@ -64,7 +60,7 @@ std::vector<std::string> evaluate_models(const std::vector<Path>& models, const 
                                          const std::string& target, const std::string& positive,
                                          const std::string& weight, double cutoff, double power,
                                          const std::optional<Data>& stability) {
-  const nb::gil_scoped_release unlocked;
+  const LongCall unlocked;
   const Evaluation evaluation = evaluate(models, data, {target, positive, weight, cutoff, power, stability});
   return {to_text(evaluation), to_json(evaluation), to_html(evaluation)};
 }
@@ -73,13 +69,18 @@ std::vector<std::string> evaluate_models(const std::vector<Path>& models, const 
 
 void bind_training(nb::module_& module) {
   nb::class_<Data>(module, "Data")
-      .def_static("file", [](const Path& path, bool decimal_comma) { return Data{path, decimal_comma}; })
+      .def_static("file",
+                  [](const Path& path, bool decimal_comma, const std::string& encoding) {
+                    return Data{.path = path, .decimal_comma = decimal_comma, .encoding = encoding};
+                  })
       .def_static("columns", data_in, nb::keep_alive<0, 2>());
   module.def("train", train_model);
   module.def("evaluate", evaluate_models, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg().none());
-  module.def("write_file",
-             [](const Path& path, const std::string& text) { io::OutputFile(path).write_whole(text); });
+  module.def("write_file", [](const Path& path, const std::string& text) {
+    const LongCall unlocked;
+    io::OutputFile(path).write_whole(text);
+  });
 }
 
 }  // namespace pmmlc::python

@@ -1,6 +1,7 @@
 #include "src/aot/link.h"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <iterator>
@@ -58,15 +59,23 @@ void run_tool(const char* variable, const char* usual, std::vector<std::string> 
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
   pid_t child = 0;
-  if (const int error = posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ);
-      error != 0) {
+  // Ctrl-C must end the tool, even while it is held back from us.
+  posix_spawnattr_t attributes{};
+  sigset_t none{};
+  sigemptyset(&none);
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  const int error = posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) {
     throw Error(Error::Kind::Usage, "no-linker",
                 fmt::format("can't run '{}': {}; install a C compiler and binutils, or set {}", words[0],
                             std::generic_category().message(error), variable));
   }
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || status != 0)
-    throw Error(Error::Kind::Usage, "no-linker", fmt::format("'{}' failed to link the model", words[0]));
+    throw Error(Error::Kind::Invalid, "link", fmt::format("'{}' failed to link the model", words[0]));
 }
 
 }  // namespace

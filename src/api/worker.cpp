@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/exec/interruption.h"
 #include "runtime/kernels/history.h"
 #include "runtime/text/unicode.h"
 
@@ -165,6 +166,7 @@ void Worker::score(std::span<const Column> columns, std::size_t first, std::size
     copy_outputs(frames.variant.plan.program, frame, block, store, shard);
     record_refusals(frames.variant.plan.program, frame, columns, block, store, shard);
     first += block.rows;
+    if (block.rows == model_.block_rows) runtime::check_interruption();
   }
 }
 

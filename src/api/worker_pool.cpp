@@ -16,6 +16,8 @@ using Clock = std::chrono::steady_clock;
 /// Starting a thread takes tens of microseconds, so each must have more work than that.
 constexpr std::chrono::microseconds kLeastWorkPerThread(200);
 constexpr std::size_t kTurnsPerThread = 16;
+/// When one thread fails or is interrupted, the others first finish their turns.
+constexpr std::chrono::milliseconds kLongestTurn(50);
 /// Workers kept for the caller's own threads.
 constexpr std::size_t kSpareWorkers = 64;
 
@@ -55,16 +57,16 @@ void WorkerPool::score(std::span<const Column> columns, std::size_t rows, Result
   const Clock::time_point start = Clock::now();
   Loan(*this)->score(columns, 0, block, store, store.shards[0]);
   const std::size_t blocks_left = rows / block - 1;
-  const auto worthwhile =
-      static_cast<std::size_t>((Clock::now() - start) * blocks_left / kLeastWorkPerThread);
-  score_in_parallel(columns, block,
-                    std::clamp<std::size_t>(std::min(worthwhile, blocks_left), 1, model_.threads), store);
+  const Clock::duration block_time = std::max(Clock::now() - start, Clock::duration(1));
+  const auto worthwhile = static_cast<std::size_t>(block_time * blocks_left / kLeastWorkPerThread);
+  const auto threads = std::clamp<std::size_t>(std::min(worthwhile, blocks_left), 1, model_.threads);
+  const std::size_t blocks_per_turn =
+      std::min(rows / block / threads / kTurnsPerThread, static_cast<std::size_t>(kLongestTurn / block_time));
+  score_in_parallel(columns, block, block * std::max<std::size_t>(1, blocks_per_turn), threads, store);
 }
 
-void WorkerPool::score_in_parallel(std::span<const Column> columns, std::size_t first, std::size_t threads,
-                                   ResultStore& store) {
-  const std::size_t block = model_.block_rows;
-  const std::size_t turn = block * std::max<std::size_t>(1, store.rows / block / threads / kTurnsPerThread);
+void WorkerPool::score_in_parallel(std::span<const Column> columns, std::size_t first, std::size_t turn,
+                                   std::size_t threads, ResultStore& store) {
   store.shards.resize(std::max(store.shards.size(), threads));
   std::atomic<std::size_t> next = first;
   const auto take_turns = [&](std::size_t shard) {
@@ -75,7 +77,12 @@ void WorkerPool::score_in_parallel(std::span<const Column> columns, std::size_t 
   std::vector<std::future<void>> helpers;
   for (std::size_t shard = 1; shard < threads; ++shard)
     helpers.push_back(std::async(std::launch::async, take_turns, shard));
-  take_turns(0);
+  try {
+    take_turns(0);
+  } catch (...) {
+    next = store.rows;
+    throw;
+  }
   for (std::future<void>& helper : helpers) helper.get();
   store.merge_refusals();
 }

@@ -39,8 +39,8 @@ class WorkerPool {
   void score(std::span<const Column> columns, std::size_t rows, ResultStore& store);
 
  private:
-  void score_in_parallel(std::span<const Column> columns, std::size_t first, std::size_t threads,
-                         ResultStore& store);
+  void score_in_parallel(std::span<const Column> columns, std::size_t first, std::size_t turn,
+                         std::size_t threads, ResultStore& store);
 
   const CompiledModel& model_;
   /// Each is null or owns a worker.

@@ -31,6 +31,7 @@ struct ScoreCommand {
   std::string model;
   /// Empty if none is given.
   std::string data;
+  std::string encoding;
   std::string output = "-";
   /// "csv", "jsonl", or "auto" to go by the name of the file.
   std::string input_format = "auto";
@@ -91,17 +92,8 @@ struct EvaluateCommand {
   void run() const;
 };
 
-/// While it lasts, a signal that ends the process first removes the files.
-class RemovedOnSignal {
- public:
-  explicit RemovedOnSignal(std::vector<std::string> paths);
-  RemovedOnSignal(const RemovedOnSignal&) = delete;
-  RemovedOnSignal& operator=(const RemovedOnSignal&) = delete;
-  ~RemovedOnSignal();
-
- private:
-  std::vector<std::string> paths_;
-};
+/// Writes a line to standard error. A failure to do so is no reason to fail the command.
+void tell(const std::string& message);
 
 /// Loads a model and shows its warnings on standard error.
 Model load_model(const std::string& path, const Options& options);

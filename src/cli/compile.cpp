@@ -8,6 +8,7 @@
 #include "src/aot/c_header.h"
 #include "src/aot/link.h"
 #include "src/cli/commands.h"
+#include "src/cli/signals.h"
 #include "src/load/load.h"
 
 namespace pmmlc::cli {
@@ -34,8 +35,6 @@ void CompileCommand::run() const {
     throw Error(Error::Kind::Usage, "bad-name", "the name must end in .so or .o", output);
   const std::string prefix = prefix_for(name, path);
   const std::string header_path = header.empty() ? fs::path(path).replace_extension(".h").string() : header;
-  if (fs::weakly_canonical(header_path) == fs::weakly_canonical(path))
-    throw Error(Error::Kind::Usage, "same-file", "the header would replace the code", header_path);
   if (std::error_code unknown; header.empty() && fs::is_regular_file(header_path, unknown) &&
                                !compiler::read_source(header_path).starts_with(aot::kHeaderStart)) {
     throw Error(Error::Kind::Usage, "same-file",
@@ -43,9 +42,16 @@ void CompileCommand::run() const {
                 "with --header",
                 header_path);
   }
+  io::OutputFile object_file(output);
+  io::OutputFile header_file(header_path);
+  const PendingFiles pending({&object_file, &header_file});
+  if (header_file.has_same_destination(object_file))
+    throw Error(Error::Kind::Usage, "same-file", "the header would replace the code", header_path);
+  object_file.refuse_to_replace(model);
+  header_file.refuse_to_replace(model);
 
   const auto planned = plan_model(compiler::read_source(model), model, options, true);
-  for (const Diagnostic& warning : planned->warnings) fmt::print(stderr, "{}\n", to_string(warning));
+  for (const Diagnostic& warning : planned->warnings) tell(to_string(warning));
   compiler::ObjectRequest request{.symbol = prefix + "_image", .cpu = cpu};
   std::vector<const runtime::Program*> programs;
   for (const Variant& variant : planned->variants) {
@@ -54,17 +60,13 @@ void CompileCommand::run() const {
   }
   request.programs = runtime::save_programs(programs);
   const std::string code = compiler::emit_object(request);
-  const std::string linked = aot::link(code, prefix, path.extension() == ".so" ? path.filename() : "");
-
-  io::OutputFile object_file(output);
-  io::OutputFile header_file(header_path);
-  const RemovedOnSignal cleanup({object_file.temporary_path(), header_file.temporary_path()});
-  object_file.refuse_to_replace(model);
-  header_file.refuse_to_replace(model);
-  object_file.write(linked);
+  {
+    // The linker's folder must be removed first.
+    const DeferredSignals deferred;
+    object_file.write(aot::link(code, prefix, path.extension() == ".so" ? path.filename() : ""));
+  }
   header_file.write(aot::c_header(prefix, planned->inputs, planned->outputs));
-  object_file.commit();
-  header_file.commit();
+  pending.commit();
 }
 
 }  // namespace pmmlc::cli

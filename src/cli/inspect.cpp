@@ -51,13 +51,14 @@ std::string as_text(const Model& model, const InspectCommand& command) {
       fmt::format("Model (PMML {})\n",
                   model.pmml_version().empty() ? "of no stated version" : printable(model.pmml_version()));
   for (const ModelPart& part : model.structure())
-    text += fmt::format("{:{}}{}{}: {}\n", "", 2 * part.depth + 2, times(part.count), part.kind, part.detail);
+    text += fmt::format("{:{}}{}{}: {}\n", "", 2 * part.depth + 2, times(part.count), part.kind,
+                        printable(part.detail));
   text += describe_fields("Inputs", model.inputs()) + describe_fields("Outputs", model.outputs());
   text += fmt::format("\nEngine\n  {}, {}\n\nKernels\n", to_string(model.engine()), to_string(model.simd()));
   const auto kernels = count_kernels(model);
   for (const auto& [kernel, count] : kernels)
     text += fmt::format("  {}{}{}{}\n", times(count), kernel.name, kernel.detail.empty() ? "" : ": ",
-                        kernel.detail);
+                        printable(kernel.detail));
   if (kernels.empty()) text += "  none\n";
   if (command.ir) text += "\nIR\n" + model.ir();
   if (command.llvm) text += "\nLLVM IR\n" + model.llvm_ir();

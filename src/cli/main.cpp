@@ -1,11 +1,16 @@
+#include <csignal>
 #include <cstdio>
 #include <exception>
+#include <sstream>
 #include <string>
 #include <vector>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 #include <CLI/CLI.hpp>
 
+#include "runtime/text/unicode.h"
 #include "src/cli/commands.h"
 #include "src/cli/usage.h"
 #include "src/train/options.h"
@@ -49,6 +54,12 @@ void add_model_options(CLI::App& command, std::string& model, Options& options) 
       "The instruction set; the results are the same");
 }
 
+void add_data_options(CLI::App& command, std::string& encoding, bool& decimal_comma) {
+  command.add_option("--encoding", encoding,
+                     "The encoding of the data, such as windows-1252 or utf-16 (default: UTF-8)");
+  command.add_flag("--decimal-comma", decimal_comma, "Read 1,5 as one and a half");
+}
+
 void add_score(CLI::App& app, ScoreCommand& score) {
   CLI::App& command = *app.add_subcommand("score", "Score a CSV or JSON Lines file");
   add_model_options(command, score.model, score.options);
@@ -73,7 +84,7 @@ void add_score(CLI::App& app, ScoreCommand& score) {
       ->check(CLI::IsMember({"auto", "csv", "jsonl"}));
   add_choice(command, "--on-error", score.table.report_errors, {{"stop", false}, {"report", true}},
              "Stop at a refused row, or go on and add an _error column");
-  command.add_flag("--decimal-comma", score.table.decimal_comma, "Read 1,5 as one and a half");
+  add_data_options(command, score.encoding, score.table.decimal_comma);
   command.add_flag("--raw-text", score.table.raw_text,
                    "Don't put an apostrophe before text that a spreadsheet would run");
   command.footer("Example:\n  pmmlc score model.pmml applicants.csv --keep id -o scores.csv");
@@ -152,6 +163,7 @@ void add_convert(CLI::App& app, ConvertCommand& convert) {
                      "The version of PMML to write, from 4.0 to 4.4.1");
   command.add_option("--verify-with", convert.options.verify_with,
                      "Embed the rows of this CSV file, and their results, as ModelVerification");
+  add_data_options(command, convert.options.encoding, convert.options.decimal_comma);
   command.add_flag("--strict", convert.options.export_options.strict,
                    "XGBoost: use no vendor attribute, and so sum in doubles rather than floats");
   command.add_flag("--all-trees", convert.options.import_options.all_trees,
@@ -200,7 +212,7 @@ void add_report_options(CLI::App& command, auto& settings) {
   command.add_option("--report", settings.report, "Write an HTML page with tables and plots here");
   add_choice(command, "--format", settings.json, {{"text", false}, {"json", true}},
              "How to print the summary");
-  command.add_flag("--decimal-comma", settings.data.decimal_comma, "Read 1,5 as one and a half");
+  add_data_options(command, settings.data.encoding, settings.data.decimal_comma);
 }
 
 void add_train(CLI::App& app, TrainCommand& train) {
@@ -241,7 +253,34 @@ void add_evaluate(CLI::App& app, EvaluateCommand& evaluate) {
   command.callback([&evaluate] { evaluate.run(); });
 }
 
+/// False for wrong usage.
+bool parse_and_run(CLI::App& app, int argc, char** argv) {
+  // The message may quote a file's name.
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return runtime::printable(error.what()) + "\nRun with --help for more information.\n";
+  });
+  try {
+    app.parse(argc, argv);
+    return true;
+  } catch (const CLI::ParseError& error) {
+    std::ostringstream help;
+    if (app.exit(error, help) != 0) return false;
+    io::OutputFile("-").write(help.str());
+    return true;
+  }
+}
+
+/// A file that we open must not take the number of a closed stream, and so receive what is meant for that.
+void hold_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 int run(int argc, char** argv) {
+  hold_standard_streams();
+  // A write past `ulimit -f` then fails as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
   CLI::App app("Scores, checks, writes and trains PMML models", "pmmlc");
   app.set_version_flag("--version", "pmmlc " PMMLC_VERSION);
   app.require_subcommand(1);
@@ -264,12 +303,9 @@ int run(int argc, char** argv) {
   add_evaluate(app, evaluate);
   add_help(app);
   try {
-    app.parse(argc, argv);
-    return status;
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kDone : kWrongUsage;
+    return parse_and_run(app, argc, argv) ? status : kWrongUsage;
   } catch (const Error& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    tell(error.what());
     if (error.kind() == Error::Kind::Invalid) return kFault;
     return error.kind() == Error::Kind::Usage ? kWrongUsage : kUnsupported;
   }
@@ -284,7 +320,8 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::fputs("error: out of memory\n", stderr);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "internal error, please report it: %s\n", error.what());
+    std::fprintf(stderr, "internal error, please report it: %s\n",
+                 pmmlc::runtime::printable(error.what()).c_str());
   }
   return pmmlc::cli::kFault;
 }

@@ -7,6 +7,7 @@
 #include "runtime/text/unicode.h"
 #include "src/cli/commands.h"
 #include "src/cli/progress.h"
+#include "src/cli/signals.h"
 #include "src/table/pipeline.h"
 
 namespace pmmlc::cli {
@@ -53,7 +54,7 @@ void check_options(const Model& model, const table::TableOptions& options, bool 
 
 void ScoreCommand::run() const {
   std::optional<table::InputFile> input;
-  if (table.horizon == 0 || !data.empty()) input.emplace(data.empty() ? "-" : data);
+  if (table.horizon == 0 || !data.empty()) input.emplace(data.empty() ? "-" : data, encoding);
   Options tuned = options;
   tuned.expected_rows = input ? estimate_rows(*input) : table.horizon;
   const Model loaded = load_model(model, tuned);
@@ -63,8 +64,9 @@ void ScoreCommand::run() const {
   check_options(loaded, settings, input.has_value());
 
   io::OutputFile results(output);
-  for (const std::string& path : {model, data}) results.refuse_to_replace(path);
-  const RemovedOnSignal cleanup({results.temporary_path()});
+  results.refuse_to_replace(model);
+  if (input) results.refuse_to_replace(data.empty() ? "-" : data);
+  const PendingFiles pending({&results});
   table::TableTotals totals;
   {
     // Rows that scroll past on the terminal show progress well enough.
@@ -73,10 +75,12 @@ void ScoreCommand::run() const {
     totals = table::score_table(loaded, input ? &*input : nullptr, results, settings,
                                 [&](const table::TableTotals& so_far) { bar.update(so_far); });
   }
-  results.commit();
+  pending.commit();
+  if (totals.empty > 0)
+    tell(fmt::format("{} of {} rows hold only delimiters; each was scored with every value missing",
+                     totals.empty, totals.rows));
   if (totals.refused > 0)
-    fmt::print(stderr, "{} of {} rows were refused; the _error column says why\n", totals.refused,
-               totals.rows);
+    tell(fmt::format("{} of {} rows were refused; the _error column says why", totals.refused, totals.rows));
 }
 
 }  // namespace pmmlc::cli

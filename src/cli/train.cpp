@@ -1,12 +1,13 @@
 // train and evaluate.
 #include <chrono>
 #include <cstdio>
-#include <filesystem>
+#include <memory>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "src/cli/commands.h"
+#include "src/cli/signals.h"
 
 namespace pmmlc::cli {
 namespace {
@@ -33,56 +34,60 @@ class StatusLine {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// The page that --report names, if it names one. It is opened early, so that a wrong path wastes no fit.
-class ReportFile {
- public:
-  ReportFile(const std::string& path, const std::vector<std::string>& inputs) {
-    if (path.empty()) return;
-    file_.emplace(path);
-    for (const std::string& input : inputs) file_->refuse_to_replace(input);
-  }
+/// It is opened early, so that a wrong path wastes no fit. Null if --report names none.
+std::unique_ptr<io::OutputFile> open_report(const std::string& path, const std::vector<std::string>& inputs) {
+  if (path.empty()) return nullptr;
+  auto page = std::make_unique<io::OutputFile>(path);
+  for (const std::string& input : inputs) page->refuse_to_replace(input);
+  return page;
+}
 
-  std::string temporary_path() const { return file_ ? file_->temporary_path() : ""; }
-  void write(const auto& result) {
-    if (file_) file_->write_whole(to_html(result));
+/// The summary comes last, so that it never describes files that could not be written, but before they are
+/// put in place, so that a command that fails has changed nothing.
+void report_on(const auto& result, io::OutputFile* page, bool as_json, bool stdout_is_taken) {
+  if (page != nullptr) {
+    page->write(to_html(result));
+    page->finish();
   }
-
- private:
-  std::optional<io::OutputFile> file_;
-};
+  const std::string summary = as_json ? to_json(result) : to_text(result);
+  if (stdout_is_taken) {
+    std::fputs(summary.c_str(), stderr);
+  } else {
+    io::OutputFile("-").write(summary);
+  }
+}
 
 }  // namespace
 
 void TrainCommand::run() const {
-  if (!report.empty() && std::filesystem::weakly_canonical(std::filesystem::absolute(report)) ==
-                             std::filesystem::weakly_canonical(std::filesystem::absolute(output)))
-    throw Error(Error::Kind::Usage, "bad-option", "--report and --output name the same file");
   io::OutputFile file(output);
   file.refuse_to_replace(data.path);
-  ReportFile page(report, {data.path});
-  const RemovedOnSignal cleanup({file.temporary_path(), page.temporary_path()});
+  const auto page = open_report(report, {data.path});
+  const PendingFiles pending({&file, page.get()});
+  if (page && page->has_same_destination(file))
+    throw Error(Error::Kind::Usage, "bad-option", "--report and --output name the same file");
   const Trained trained = [&] {
     const StatusLine status;
     TrainOptions watched = options;
     watched.progress = [&](std::string_view text) { status.show(text); };
     return train(data, watched);
   }();
-  file.write_whole(trained.pmml);
-  page.write(trained);
-  fmt::print(output == "-" || report == "-" ? stderr : stdout, "{}",
-             json ? to_json(trained) : to_text(trained));
+  file.write(trained.pmml);
+  file.finish();
+  report_on(trained, page.get(), json, output == "-" || report == "-");
+  pending.commit();
 }
 
 void EvaluateCommand::run() const {
   std::vector<std::string> inputs = models;
   inputs.insert(inputs.end(), {data.path, stability});
-  ReportFile page(report, inputs);
-  const RemovedOnSignal cleanup({page.temporary_path()});
+  const auto page = open_report(report, inputs);
+  const PendingFiles pending({page.get()});
   EvaluateOptions settings = options;
-  if (!stability.empty()) settings.stability = {stability, data.decimal_comma};
-  const Evaluation evaluation = evaluate({models.begin(), models.end()}, data, settings);
-  page.write(evaluation);
-  io::OutputFile("-").write(json ? to_json(evaluation) : to_text(evaluation));
+  if (!stability.empty())
+    settings.stability = {.path = stability, .decimal_comma = data.decimal_comma, .encoding = data.encoding};
+  report_on(evaluate({models.begin(), models.end()}, data, settings), page.get(), json, report == "-");
+  pending.commit();
 }
 
 }  // namespace pmmlc::cli

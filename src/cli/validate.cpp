@@ -129,6 +129,7 @@ bool terminal_takes_color() {
 ExitStatus ValidateCommand::run() const {
   io::OutputFile out("-");
   const bool in_color = color.value_or(out.is_terminal() && terminal_takes_color());
+  out.allow_escape_sequences();
   std::vector<Validation> validations;
   ExitStatus status = kDone;
   for (const std::string& file : files) {

@@ -51,6 +51,9 @@ std::vector<std::string> convert_text(std::string text, const std::string& input
     throw Error(Error::Kind::Usage, "bad-version",
                 fmt::format("the PMML version must be one of {}", fmt::join(kWritableVersions, ", ")));
   }
+  if (verify_with.empty() && (!options.encoding.empty() || options.decimal_comma))
+    throw Error(Error::Kind::Usage, "bad-option",
+                "--encoding and --decimal-comma are for the data of --verify-with");
   std::vector<std::string> notes;
   const bool needs_edits = !version.empty() || !verify_with.empty();
   const auto imported = importer::import_if_booster(text, input, options.import_options);
@@ -76,7 +79,7 @@ std::vector<std::string> convert_text(std::string text, const std::string& input
   }
   if (!verify_with.empty()) {
     text = edited(std::move(text), name, [&](compiler::Document& document, SourceEdits& edits) {
-      describe(add_verification(document, verify_with, edits), imported.has_value(), notes);
+      describe(add_verification(document, options, edits), imported.has_value(), notes);
     });
   }
 

@@ -11,6 +11,7 @@
 #include "runtime/data/scalar_text.h"
 #include "src/export/xml_writer.h"
 #include "src/load/verify.h"
+#include "src/table/csv_records.h"
 #include "src/table/csv_rows.h"
 
 namespace pmmlc::convert {
@@ -69,10 +70,11 @@ class TableBuilder {
     layout_.input_columns.resize(fields_.size());
   }
 
-  void add_file(const std::string& path) {
-    table::InputFile file(path);
+  void add_file(const ConvertOptions& options) {
+    table::InputFile file(options.verify_with, options.encoding);
     file_name_ = file.name();
     layout_ = table::read_layout(file, fields_, {});
+    layout_.decimal_comma |= options.decimal_comma;
     choose_fields();
     read_rows(file);
     if (summary_.rows == 0) fail("bad-csv", "there are no rows to verify with", layout_.header_lines);
@@ -188,16 +190,11 @@ class TableBuilder {
 
   void read_rows(table::InputFile& file) {
     table::CsvRows rows(layout_, fields_);
-    std::size_t first_line = layout_.header_lines + 1;
-    try {
-      for (std::string piece; file.next_piece(layout_.delimiter, piece); first_line += rows.line_count()) {
-        if (const auto fault = rows.read(piece)) throw table::CsvFault(*fault);
-        add_batch(rows.columns(), rows.size(),
-                  [&](std::size_t row) { return first_line + rows.line_of(row); });
-      }
-    } catch (const table::CsvFault& fault) {
-      fail(fault.code, fault.message, first_line + fault.line);
-    }
+    table::for_each_piece(file, layout_, [&](std::string& piece, std::size_t first_line) {
+      if (const auto fault = rows.read(piece)) throw table::CsvFault(*fault);
+      add_batch(rows.columns(), rows.size(), [&](std::size_t row) { return first_line + rows.line_of(row); });
+      return rows.line_count();
+    });
   }
 
   Model model_;
@@ -216,10 +213,10 @@ class TableBuilder {
 
 }  // namespace
 
-Verification add_verification(compiler::Document& document, const std::string& data_path,
+Verification add_verification(compiler::Document& document, const ConvertOptions& options,
                               SourceEdits& edits) {
   TableBuilder table(document);
-  table.add_file(data_path);
+  table.add_file(options);
   return table.embed(document, edits);
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pmmlc/convert.h"
 #include "src/convert/source_edits.h"
 
 namespace pmmlc::convert {
@@ -18,9 +19,11 @@ struct Verification {
   bool replaced = false;
 };
 
-/// Scores a CSV file, and adds the edit that embeds its rows and their results as ModelVerification. A column
-/// named like a result holds that result's expected values. Throws Error if one differs, or a row is refused.
-Verification add_verification(compiler::Document& document, const std::string& data_path, SourceEdits& edits);
+/// Scores `options.verify_with`, and adds the edit that embeds its rows and their results as
+/// ModelVerification. A column named like a result holds that result's expected values. Throws Error if one
+/// differs, or a row is refused.
+Verification add_verification(compiler::Document& document, const ConvertOptions& options,
+                              SourceEdits& edits);
 /// The same for rows in memory: the cells of each, in the order of the model's inputs.
 void add_verification(compiler::Document& document, const std::vector<std::vector<std::string>>& rows,
                       SourceEdits& edits);

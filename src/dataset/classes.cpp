@@ -10,11 +10,39 @@
 #include "src/table/csv_cells.h"
 
 namespace pmmlc::dataset {
+namespace {
+
+/// Labels that differ only in their blanks, or as TRUE and True do, become the first of them.
+Series text_as_classes(const Series& series) {
+  const std::vector<std::size_t> counts = series.level_counts();
+  Series classes{.name = series.name, .is_text = true, .codes = series.codes};
+  std::vector<std::int32_t> new_codes(counts.size(), -1);
+  std::map<std::string, std::int32_t> seen;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const std::string_view label = runtime::trim(series.levels[i]);
+    if (counts[i] == 0 || label.empty() || table::spells_missing(label, {})) continue;
+    const std::string lower = runtime::lowercase(label);
+    const auto [found, is_new] =
+        seen.try_emplace(lower == "true" || lower == "false" ? lower : std::string(label), seen.size());
+    if (is_new) classes.levels.push_back(series.levels[i]);
+    new_codes[i] = found->second;
+  }
+  for (std::int32_t& code : classes.codes) code = code < 0 ? -1 : new_codes[code];
+  return classes;
+}
+
+}  // namespace
+
+std::size_t find_label(std::span<const std::string> labels, const std::string& label) {
+  auto found = std::ranges::find(labels, label);
+  if (found == labels.end()) found = std::ranges::find(labels, label_key(label), label_key);
+  return static_cast<std::size_t>(found - labels.begin());
+}
 
 std::string label_key(std::string_view label) {
   if (const auto truth = runtime::parse_boolean(label)) return *truth ? "1" : "0";
   const auto number = runtime::parse_double(label);
-  return number ? fmt::to_string(*number) : std::string(label);
+  return number ? fmt::to_string(*number) : std::string(runtime::trim(label));
 }
 
 bool has_two_values(const Series& series) {
@@ -27,16 +55,7 @@ bool has_two_values(const Series& series) {
 }
 
 Series as_classes(const Series& series) {
-  if (series.is_text) {
-    const std::vector<std::size_t> counts = series.level_counts();
-    std::vector<std::size_t> kept;
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (counts[i] > 0 && !table::spells_missing(series.levels[i], {})) kept.push_back(i);
-    }
-    Series classes = series;
-    classes.keep_levels(kept);
-    return classes;
-  }
+  if (series.is_text) return text_as_classes(series);
   std::map<double, std::int32_t> codes;
   for (const double number : series.numbers) {
     if (!std::isnan(number)) codes.try_emplace(number);
@@ -53,8 +72,7 @@ Series as_classes(const Series& series) {
 std::size_t positive_class(const Table& table, const Series& classes, const std::string& named) {
   const std::vector<std::string>& labels = classes.levels;
   if (!named.empty()) {
-    const auto found = std::ranges::find(labels, label_key(named), label_key);
-    if (found != labels.end()) return static_cast<std::size_t>(found - labels.begin());
+    if (const std::size_t found = find_label(labels, named); found < labels.size()) return found;
     table.fail("bad-value", fmt::format("the positive class is to be '{}', but '{}' holds '{}' and '{}'",
                                         named, classes.name, labels[0], labels[1]));
   }

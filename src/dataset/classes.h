@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,9 @@ namespace pmmlc::dataset {
 
 /// The same for labels that mean the same, such as "1", "1.0" and "TRUE".
 std::string label_key(std::string_view label);
+
+/// The index of that label, or else of one with its key; the number of labels if there is none.
+std::size_t find_label(std::span<const std::string> labels, const std::string& label);
 
 /// Whether a column of numbers has exactly two different ones.
 bool has_two_values(const Series& series);

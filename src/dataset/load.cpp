@@ -10,13 +10,9 @@
 #include "runtime/data/column_decoder.h"
 #include "runtime/data/column_names.h"
 #include "runtime/data/scalar_text.h"
-#include "runtime/text/unicode.h"
 #include "src/dataset/parallel.h"
 #include "src/dataset/series_builder.h"
-#include "src/table/csv_cells.h"
-#include "src/table/csv_layout.h"
-#include "src/table/csv_tokenizer.h"
-#include "src/table/input_file.h"
+#include "src/table/csv_records.h"
 
 namespace pmmlc::dataset {
 namespace {
@@ -32,7 +28,7 @@ std::vector<Use> uses_of(const std::vector<std::string>& header, const LoadOptio
   };
   mark(options.wanted, Use::Infer);
   mark(options.numbers, Use::Numbers);
-  mark(options.texts, Use::Text);
+  mark(options.texts, options.for_scoring ? Use::Verbatim : Use::Text);
   mark(options.ignored, Use::Skip);
   return uses;
 }
@@ -41,7 +37,7 @@ class CsvLoader {
  public:
   CsvLoader(const Data& data, const LoadOptions& options)
       : options_(options),
-        file_(data.path.string()),
+        file_(data.path.string(), data.encoding),
         spelling_{file_.name(), data.decimal_comma, options.missing} {
     std::vector<Field> wanted;
     for (const std::string& name : std::set(options.wanted.begin(), options.wanted.end()))
@@ -53,14 +49,13 @@ class CsvLoader {
   }
 
   Table load() {
-    std::size_t first_line = layout_.header_lines + 1;
-    try {
-      for (std::string piece; file_.next_piece(layout_.delimiter, piece);)
-        first_line += read_piece(piece, first_line);
-    } catch (const table::CsvFault& fault) {
-      fail_at(file_.name(), first_line + fault.line, fault.code, fault.message);
-    }
-    Table table{file_.name(), {}, std::move(lines_)};
+    table::for_each_piece(file_, layout_, [this](std::string& piece, std::size_t first_line) {
+      return read_piece(piece, first_line);
+    });
+    Table table{.name = file_.name(),
+                .lines = std::move(lines_),
+                .empty_rows = empty_rows_,
+                .decimal_comma = spelling_.decimal_comma};
     for (SeriesBuilder& builder : builders_) table.columns.push_back(builder.finish());
     return table;
   }
@@ -68,32 +63,25 @@ class CsvLoader {
  private:
   /// Returns the number of lines.
   std::size_t read_piece(std::string& piece, std::size_t first_line) {
-    const std::size_t invalid_at = runtime::find_invalid_utf8(piece).value_or(piece.size());
     const std::size_t width = uses_.size();
     const std::size_t first_row = lines_.size();
-    table::CsvTokenizer tokenizer(piece, layout_.delimiter);
-    for (cells_.clear(); !tokenizer.done();) {
-      const std::size_t line = tokenizer.line();
-      const std::size_t first = cells_.size();
-      tokenizer.read_record(cells_);
-      if (tokenizer.offset() > invalid_at) throw table::CsvFault{line, "encoding", table::kNotUtf8};
-      const auto row = std::span(cells_).subspan(first);
-      if (std::ranges::all_of(row, [](std::string_view cell) { return runtime::trim(cell).empty(); })) {
-        cells_.resize(first);
-        continue;
-      }
-      table::check_width(layout_, row.size(), line);
-      if (std::ranges::equal(row, layout_.header))
-        throw table::CsvFault{line, "bad-csv", "the header is repeated"};
-      lines_.push_back(first_line + line);
-    }
+    cells_.clear();
+    const std::size_t line_count = table::for_each_row(
+        piece, layout_, cells_, [&](std::span<const std::string_view> row, std::size_t line) {
+          if (table::is_empty(row)) {
+            cells_.resize(cells_.size() - width);
+            ++empty_rows_;
+          } else {
+            lines_.push_back(first_line + line);
+          }
+        });
     if (first_row == 0 && layout_.delimiter == ';') find_decimal_commas();
     in_parallel(width, options_.threads, [&](std::size_t column) {
       if (uses_[column] == Use::Skip) return;
       for (std::size_t row = first_row; row < lines_.size(); ++row)
         builders_[column].add(cells_[(row - first_row) * width + column], lines_[row]);
     });
-    return tokenizer.line();
+    return line_count;
   }
 
   void find_decimal_commas() {
@@ -110,6 +98,7 @@ class CsvLoader {
   std::deque<SeriesBuilder> builders_;
   std::vector<std::string_view> cells_;
   std::vector<std::size_t> lines_;
+  std::size_t empty_rows_ = 0;
 };
 
 void read_column(const Column& source, std::size_t rows, Use use, SeriesBuilder& builder) {
@@ -144,8 +133,11 @@ Table load_columns(const Data& data, const LoadOptions& options) {
     header.push_back(column.name);
   }
   const std::vector<Use> uses = uses_of(header, options);
-  const Spelling spelling{.missing = options.missing};
+  const Spelling spelling{.missing = options.missing, .keeps_blanks = true};
   Table table{"", std::vector<Series>(header.size()), std::vector<std::size_t>(data.rows)};
+  if (options.for_scoring) {
+    for (const Data::Named& column : data.columns) table.views.push_back(column.values);
+  }
   std::iota(table.lines.begin(), table.lines.end(), 1);
   in_parallel(header.size(), options.threads, [&](std::size_t i) {
     SeriesBuilder builder(header[i], uses[i], spelling);

@@ -23,6 +23,9 @@ struct LoadOptions {
   /// Values that mean missing.
   std::vector<std::string> missing;
   std::size_t threads = 0;
+  /// Keeps what a model needs to read the rows just as it would in scoring: the blanks round `texts`, and
+  /// Table::views.
+  bool for_scoring = false;
 };
 
 /// A column that is left unread keeps its name, and has no values. Throws Error.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/exec/cores.h"
+#include "runtime/exec/interruption.h"
 
 namespace pmmlc::dataset {
 
@@ -18,9 +19,11 @@ void in_parallel(std::size_t count, std::size_t threads, const std::function<voi
   const auto work = [&] {
     for (std::size_t index = next++; index < count; index = next++) {
       try {
+        runtime::check_interruption();
         task(index);
       } catch (...) {
         faults[index] = std::current_exception();
+        next = count;
       }
     }
   };

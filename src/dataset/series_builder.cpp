@@ -1,6 +1,7 @@
 #include "src/dataset/series_builder.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -14,6 +15,8 @@ namespace {
 constexpr std::size_t kLevelsToDecide = 1000;
 /// With more different numbers than this, a little text among them is a fault, not one more category.
 constexpr std::size_t kMostCodes = 10;
+
+constexpr double kLargestExactInteger = 0x1p53;
 
 /// Such as "$1200", "12%" or "1 200".
 bool is_dressed_number(std::string_view cell) {
@@ -33,6 +36,7 @@ SeriesBuilder::SeriesBuilder(std::string name, Use use, const Spelling& spelling
     : spelling_(spelling),
       series_{.name = std::move(name), .is_text = use != Use::Numbers},
       keeps_words_(use == Use::Numbers),
+      is_verbatim_(use == Use::Verbatim),
       is_decided_(use != Use::Infer) {
   for (const std::string& text : spelling.missing) {
     if (const auto number = runtime::parse_double(text)) missing_numbers_.push_back(*number);
@@ -68,13 +72,21 @@ double SeriesBuilder::require_number(std::string_view cell, std::size_t line) co
                       number ? "finite " : "", advice));
 }
 
-void SeriesBuilder::add(std::string_view cell, std::size_t line) {
-  cell = runtime::trim(cell);
-  const bool is_missing =
-      cell.empty() || std::ranges::find(spelling_.missing, cell) != spelling_.missing.end();
-  if (keeps_words_ && !is_missing && !parse(cell) && !is_dressed_number(cell)) {
+void SeriesBuilder::add_number_or_word(std::string_view cell, std::size_t line) {
+  const std::optional<double> number = parse(cell);
+  if (!number && is_dressed_number(cell)) require_number(cell, line);
+  if (!(std::abs(number.value_or(kNan)) < kLargestExactInteger))
     series_.words.emplace(series_.numbers.size(), cell);
-    series_.numbers.push_back(kNan);
+  series_.numbers.push_back(number && !std::isinf(*number) ? *number : kNan);
+}
+
+void SeriesBuilder::add(std::string_view given, std::size_t line) {
+  const std::string_view trimmed = runtime::trim(given);
+  const std::string_view cell = is_verbatim_ || spelling_.keeps_blanks ? given : trimmed;
+  const bool is_missing = (is_verbatim_ ? given : trimmed).empty() ||
+                          std::ranges::find(spelling_.missing, trimmed) != spelling_.missing.end();
+  if (keeps_words_ && !is_missing) {
+    add_number_or_word(trimmed, line);
   } else if (!series_.is_text) {
     series_.numbers.push_back(is_missing ? kNan : require_number(cell, line));
   } else if (is_missing) {
@@ -90,6 +102,7 @@ void SeriesBuilder::add(std::string_view cell, std::size_t line) {
 
 void SeriesBuilder::set_numbers(std::vector<double> numbers) {
   for (std::size_t row = 0; row < numbers.size(); ++row) {
+    if (std::isinf(numbers[row]) && keeps_words_) numbers[row] = kNan;
     if (std::isinf(numbers[row])) require_number(fmt::to_string(numbers[row]), row + 1);
     if (!missing_numbers_.empty() && is_listed_as_missing(numbers[row])) numbers[row] = kNan;
   }
@@ -112,8 +125,33 @@ void SeriesBuilder::decide() {
   series_.codes = {};
 }
 
+/// pandas writes 1.0 for 1 in a column that has a missing value. A code such as 007 stays text.
+void SeriesBuilder::respell_whole_numbers() {
+  std::map<std::string, std::int32_t> whole_codes;
+  std::vector<std::int32_t> new_codes;
+  std::deque<Level> wholes;
+  for (const Level& level : levels_) {
+    const std::optional<double> number = parse(level.text);
+    if (number && std::isnan(*number)) {
+      new_codes.push_back(-1);
+      continue;
+    }
+    const auto whole =
+        number && std::abs(*number) < kLargestExactInteger ? runtime::exact_integer(*number) : std::nullopt;
+    const std::string text = whole ? fmt::to_string(*whole) : "";
+    if (!whole || (level.text != text && level.text != text + ".0" && level.text != text + ",0")) return;
+    const auto [found, is_new] = whole_codes.try_emplace(text, wholes.size());
+    if (is_new) wholes.push_back({text, level.first_line});
+    new_codes.push_back(found->second);
+  }
+  for (std::int32_t& code : series_.codes) code = code < 0 ? -1 : new_codes[code];
+  levels_ = std::move(wholes);
+  series_.has_whole_levels = true;
+}
+
 Series SeriesBuilder::finish() {
   if (!is_decided_) decide();
+  if (series_.is_text && !is_verbatim_) respell_whole_numbers();
   if (series_.is_text) {
     for (Level& level : levels_) series_.levels.push_back(std::move(level.text));
     std::vector<std::size_t> order(levels_.size());

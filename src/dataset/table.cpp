@@ -10,6 +10,9 @@
 namespace pmmlc::dataset {
 namespace {
 
+/// The product of three such numbers, summed over any table, is still a double.
+constexpr double kLargestMagnitude = 1e90;
+
 std::vector<std::string> names_in(const Table& table) {
   std::vector<std::string> names;
   names.reserve(table.columns.size());
@@ -71,14 +74,33 @@ const std::vector<double>& Table::complete_numbers(const std::string& column, st
     if (series.numbers[row] < lowest)
       fail("bad-value", fmt::format("the {} '{}' can't be {}", what, column, series.numbers[row]), row);
   }
+  require_moderate(series);
   return series.numbers;
+}
+
+void Table::require_moderate(const Series& series) const {
+  double largest = 0;
+  for (const double number : series.numbers) largest = std::max(largest, std::abs(number));
+  if (largest == 0 || (largest >= 1 / kLargestMagnitude && largest <= kLargestMagnitude)) return;
+  const auto found =
+      std::ranges::find(series.numbers, largest, [](double number) { return std::abs(number); });
+  fail("bad-value",
+       fmt::format("'{}' holds numbers too {} to compute with, such as {}; rescale it{}", series.name,
+                   largest > 1 ? "large" : "small", *found,
+                   largest > 1 ? ", or leave out values that stand for missing" : ""),
+       static_cast<std::size_t>(found - series.numbers.begin()));
 }
 
 Table Table::subset(std::span<const std::size_t> chosen) const {
   Table part{name, {}, pick(lines, chosen)};
   for (const Series& column : columns) {
-    part.columns.push_back({column.name, column.is_text, pick(column.numbers, chosen),
-                            pick(column.codes, chosen), column.levels});
+    part.columns.push_back({column.name,
+                            column.is_text,
+                            pick(column.numbers, chosen),
+                            pick(column.codes, chosen),
+                            column.levels,
+                            {},
+                            column.has_whole_levels});
   }
   return part;
 }
@@ -90,6 +112,11 @@ void Table::fail(std::string code, std::string message, std::optional<std::size_
 void fail_at(const std::string& file, std::size_t line, std::string code, std::string message) {
   if (file.empty() && line > 0) message = fmt::format("row {}: {}", line, message);
   throw Error(Error::Kind::Invalid, std::move(code), std::move(message), file, file.empty() ? 0 : line);
+}
+
+std::optional<std::string> note_on_empty_rows(const Table& table) {
+  if (table.empty_rows == 0) return std::nullopt;
+  return fmt::format("Rows left out for being empty: {}.", table.empty_rows);
 }
 
 std::vector<double> case_weights(const Table& table, const std::string& column) {

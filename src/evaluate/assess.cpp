@@ -12,7 +12,6 @@ namespace pmmlc::evaluator {
 namespace {
 
 using dataset::kNan;
-using dataset::label_key;
 using dataset::Series;
 
 constexpr std::size_t kMostClasses = 1000;
@@ -56,9 +55,15 @@ class Assessor {
   /// The class of that label, which is added if the data has none.
   std::size_t class_of(const std::string& label) {
     std::vector<std::string>& labels = classes_.levels;
-    const auto index =
-        static_cast<std::size_t>(std::ranges::find(labels, label_key(label), label_key) - labels.begin());
-    if (index == labels.size()) labels.push_back(label);
+    const std::size_t index = dataset::find_label(labels, label);
+    if (index < labels.size()) return index;
+    if (index >= (subject_.classifies ? kMostClasses : 2)) {
+      table_.fail(
+          "bad-value",
+          fmt::format("{} has the class '{}', which '{}' lacks, and can't be measured against so many",
+                      subject_.name, label, outcomes_.name));
+    }
+    labels.push_back(label);
     return index;
   }
 
@@ -73,12 +78,14 @@ class Assessor {
     }
     std::vector<std::string> known = predictions_.predicted.levels;
     for (const auto& probability : subject_.probabilities) known.push_back(probability.label);
-    std::size_t shared = 0;
-    for (const std::string& label : known) shared += class_of(label) < in_data ? 1 : 0;
-    if (!known.empty() && shared == 0) {
+    const auto is_in_data = [&](const std::string& label) {
+      return dataset::find_label(classes_.levels, label) < in_data;
+    };
+    if (!known.empty() && std::ranges::none_of(known, is_in_data)) {
       table_.fail("bad-value", fmt::format("'{}' holds '{}', but the classes of {} are such as '{}'",
                                            outcomes_.name, classes_.levels[0], subject_.name, known[0]));
     }
+    for (const std::string& label : known) class_of(label);
     if (!is_binary()) return;
     const bool names_event = subject_.is_scorecard && !subject_.probabilities.empty();
     const std::string& named =
@@ -125,6 +132,7 @@ class Assessor {
     if (rows_.empty())
       table_.fail("too-few-rows", fmt::format("no row has an outcome and a prediction of {}", subject_.name));
     result_.rows = rows_.size();
+    if (auto note = dataset::note_on_empty_rows(table_)) result_.notes.push_back(std::move(*note));
     if (unlabelled > 0)
       result_.notes.push_back(fmt::format("Rows left out for having no outcome: {}.", unlabelled));
     if (unscored > 0)
@@ -135,6 +143,7 @@ class Assessor {
     std::vector<Case> cases;
     std::vector<Point> scores;
     std::vector<Point> residuals;
+    table_.require_moderate(outcomes_);
     for (const std::size_t row : rows_) {
       const double predicted = score(predictions_, row);
       cases.push_back({predicted, outcomes_.numbers[row], weights_[row], predicted, predicted});

@@ -12,8 +12,10 @@ Evaluation evaluate(const std::vector<std::filesystem::path>& models, const Data
   if (models.empty()) throw Error(Error::Kind::Usage, "bad-option", "there is no model to evaluate");
   if (!std::isfinite(options.power) || (options.power != 0 && options.power < 1))
     throw Error(Error::Kind::Usage, "bad-option", "the power of the deviance must be 0, or at least 1");
+  if (!std::isfinite(options.cutoff))
+    throw Error(Error::Kind::Usage, "bad-option", "the cutoff must be a finite number");
   std::vector<evaluator::Subject> subjects;
-  dataset::LoadOptions reading{.only_wanted = true};
+  dataset::LoadOptions reading{.only_wanted = true, .for_scoring = true};
   const auto want = [&](const std::string& column) {
     if (!column.empty()) reading.wanted.push_back(column);
   };

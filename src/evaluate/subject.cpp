@@ -11,6 +11,8 @@
 #include "src/convert/source_edits.h"
 #include "src/dataset/series_builder.h"
 #include "src/export/xml_writer.h"
+#include "src/table/csv_tokenizer.h"
+#include "src/table/field_cells.h"
 
 namespace pmmlc::evaluator {
 namespace {
@@ -110,12 +112,30 @@ std::vector<double> numbers_of(const Results& results, std::size_t output) {
 
 dataset::Series labels_of(const Results& results) {
   const dataset::Spelling spelling;
-  dataset::SeriesBuilder builder("", dataset::Use::Text, spelling);
+  dataset::SeriesBuilder builder("", dataset::Use::Verbatim, spelling);
   for (std::size_t row = 0; row < results.rows(); ++row) {
     const Value value = results.at(row, 0);
     builder.add(runtime::cell_text(std::visit([](const auto& held) { return Cell(held); }, value)), row);
   }
   return builder.finish();
+}
+
+/// With its text read as `score` reads it.
+std::vector<Cell> cells_of(const dataset::Table& table, const dataset::Series& series, const Field& input,
+                           runtime::Arena& memory) {
+  const table::FieldCells reader(input, table.decimal_comma);
+  std::vector<Cell> cells(table.rows());
+  std::ranges::copy(series.numbers, cells.begin());
+  try {
+    for (const auto& [row, word] : series.words) cells[row] = reader.read(word, true, row, memory);
+    for (std::size_t row = 0; row < series.codes.size(); ++row) {
+      if (!series.is_missing(row))
+        cells[row] = reader.read(series.levels[series.codes[row]], true, row, memory);
+    }
+  } catch (const table::CsvFault& fault) {
+    table.fail(fault.code, fault.message, fault.line);
+  }
+  return cells;
 }
 
 }  // namespace
@@ -137,21 +157,21 @@ Subject open_subject(std::string pmml, const std::string& name, std::size_t thre
 Predictions predict(const Subject& subject, const dataset::Table& table) {
   std::deque<std::vector<Cell>> held;
   std::vector<Column> columns;
+  runtime::Arena memory;
   for (const Field& input : subject.model.inputs()) {
     if (!input.required && !table.find(input.name)) {
       columns.emplace_back();
       continue;
     }
-    const dataset::Series& series = table.columns[table.require(input.name, subject.name + " needs")];
-    if (!series.is_text && series.words.empty()) {
+    const std::size_t index = table.require(input.name, subject.name + " needs");
+    const dataset::Series& series = table.columns[index];
+    if (!table.views.empty()) {
+      columns.push_back(table.views[index]);
+    } else if (!series.is_text && series.words.empty()) {
       columns.emplace_back(series.numbers.data());
-      continue;
+    } else {
+      columns.emplace_back(held.emplace_back(cells_of(table, series, input, memory)).data());
     }
-    auto& cells = held.emplace_back(series.numbers.begin(), series.numbers.end());
-    for (const auto& [row, word] : series.words) cells[row] = std::string_view(word);
-    for (const std::int32_t code : series.codes)
-      cells.push_back(code < 0 ? Cell() : Cell(std::string_view(series.levels[code])));
-    columns.emplace_back(cells.data());
   }
   Results results;
   subject.model.score(columns, table.rows(), results);

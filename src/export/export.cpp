@@ -25,7 +25,7 @@ std::string to_pmml(const spec::Model& model, const ExportOptions& options) {
 
 void exporter::write_file(const spec::Model& model, const ExportOptions& options, io::OutputFile& file) {
   // A stream can't take back half a document, so only a temporary file is written as we go.
-  if (file.temporary_path().empty() || file.wants_gzip()) {
+  if (file.temporary_path().empty()) {
     file.write_whole(to_pmml(model, options));
     return;
   }

@@ -1,13 +1,20 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include <sys/types.h>
+
+struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace pmmlc::io {
 
-/// Standard output, or a file that appears whole or not at all: it is written under a temporary name beside
-/// its own and renamed by commit(). Devices and pipes are written directly.
+/// Standard output, or a file that appears whole or not at all. Until finish() the file has no name, so it
+/// vanishes however the process ends; where the file system can't do that, it has a temporary one. Devices
+/// and pipes are written directly. A name that ends in ".gz" gets gzip.
 class OutputFile {
  public:
   /// "-" is standard output. Everything here throws Error.
@@ -16,26 +23,39 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// Throws if committing would replace this file.
+  /// Throws if writing would change this file, which is standard input if it is "-".
   void refuse_to_replace(const std::string& input) const;
+  bool has_same_destination(const OutputFile& other) const;
+
+  /// A terminal is shown control characters spelled out, unless this is called.
+  void allow_escape_sequences() { spells_out_controls_ = false; }
 
   void write(std::string_view text);
+  /// Puts the text on the disk, which is the last step that a full one can fail.
+  void finish();
+  /// Finishes, and gives the file its name.
   void commit();
-  /// Writes and commits, with gzip if that is wanted.
+  /// Writes and commits.
   void write_whole(std::string_view text);
 
-  bool wants_gzip() const { return name_.ends_with(".gz"); }
   bool is_terminal() const;
-  /// Empty unless there is a file to remove if the process is interrupted.
+  /// Empty unless the text can be taken back. A file there is to be removed if the process is interrupted.
   const std::string& temporary_path() const { return temporary_; }
 
  private:
+  void create_temporary(mode_t mode);
+  void write_bytes(std::string_view bytes);
   [[noreturn]] void fail() const;
 
   std::string name_;
   std::filesystem::path destination_;
+  /// The device and inode of the regular file that is replaced or written to.
+  std::optional<std::pair<dev_t, ino_t>> existing_;
   std::string temporary_;
+  bool temporary_exists_ = false;
   int descriptor_ = -1;
+  gzFile_s* compressed_ = nullptr;
+  bool spells_out_controls_ = false;
 };
 
 }  // namespace pmmlc::io

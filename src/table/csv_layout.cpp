@@ -7,6 +7,7 @@
 
 #include "pmmlc/error.h"
 #include "runtime/data/column_names.h"
+#include "runtime/data/scalar_text.h"
 #include "runtime/text/unicode.h"
 #include "src/table/csv_cells.h"
 #include "src/table/csv_tokenizer.h"
@@ -40,22 +41,49 @@ void for_each_record(std::string_view start, char delimiter, const Visitor& visi
   }
 }
 
+/// Text in the first cell alone.
+bool could_be_title(const Candidate& line) {
+  return std::all_of(line.header.begin() + 1, line.header.end(),
+                     [](const std::string& cell) { return runtime::trim(cell).empty(); });
+}
+
+bool could_be_names(const Candidate& line) {
+  return !could_be_title(line) && std::ranges::none_of(line.header, [](const std::string& cell) {
+    return runtime::parse_double(cell).has_value();
+  });
+}
+
+Candidate find_header(std::string_view start, char delimiter, std::span<const std::string> wanted) {
+  Candidate best;
+  for_each_record(
+      start, delimiter, [&](const std::vector<std::string_view>& cells, const CsvTokenizer& tokenizer) {
+        if (is_empty(cells)) return true;
+        Candidate candidate{delimiter, {cells.begin(), cells.end()}, tokenizer.line(), tokenizer.offset()};
+        for (const auto& column : runtime::match_columns(wanted, candidate.header))
+          candidate.matches += column ? 1 : 0;
+        if (best.header.empty() || candidate.matches > best.matches ||
+            (best.matches == 0 && could_be_title(best) && could_be_names(candidate)))
+          best = std::move(candidate);
+        return tokenizer.line() < kMostTitleLines &&
+               (wanted.empty() ? could_be_title(best) : best.matches < wanted.size());
+      });
+  return best;
+}
+
+bool is_likelier(const Candidate& a, const Candidate& b) {
+  if (a.header.empty() || b.header.empty()) return !a.header.empty();
+  if (a.matches > 0 || b.matches > 0) return a.matches > b.matches;
+  // With nothing to go by, the delimiter that splits a line first, and most, is the likeliest.
+  if ((a.header.size() > 1) != (b.header.size() > 1)) return a.header.size() > 1;
+  return a.lines == b.lines ? a.header.size() > b.header.size() : a.lines < b.lines;
+}
+
 Candidate find_header(std::string_view start, std::span<const std::string> wanted) {
   Candidate best;
   for (const char delimiter : {',', ';', '\t', '|'}) {
-    for_each_record(
-        start, delimiter, [&](const std::vector<std::string_view>& cells, const CsvTokenizer& tokenizer) {
-          if (is_blank(cells)) return true;
-          Candidate candidate{delimiter, {cells.begin(), cells.end()}, tokenizer.line(), tokenizer.offset()};
-          for (const auto& column : runtime::match_columns(wanted, candidate.header))
-            candidate.matches += column ? 1 : 0;
-          // With nothing to go by, the delimiter that splits the first line most is the likeliest.
-          const bool splits_more =
-              best.matches == 0 && candidate.lines == best.lines && cells.size() > best.header.size();
-          if (best.header.empty() || candidate.matches > best.matches || splits_more)
-            best = std::move(candidate);
-          return tokenizer.line() < kMostTitleLines && best.matches < wanted.size();
-        });
+    if (Candidate candidate = find_header(start, delimiter, wanted); is_likelier(candidate, best))
+      best = std::move(candidate);
+    if (!wanted.empty() && best.matches == wanted.size()) break;
   }
   return best;
 }
@@ -85,7 +113,10 @@ CsvLayout read_layout(InputFile& file, std::span<const Field> inputs, std::span<
     throw Error(Error::Kind::Invalid, std::move(code), std::move(message), file.name(),
                 std::max<std::size_t>(found.lines, 1));
   };
-  if (runtime::find_invalid_utf8(file.peek().substr(0, found.bytes))) fail("encoding", kNotUtf8);
+  // UTF-16 without its mark passes for UTF-8 with a null beside each letter.
+  const std::string_view start = file.peek().substr(0, found.bytes);
+  if (runtime::find_invalid_utf8(start) || start.find('\0') != std::string_view::npos)
+    fail("encoding", kNotUtf8);
   if (found.header.empty()) fail("bad-csv", "there is no header row naming the columns");
   std::unordered_set<std::string_view> seen;
   for (const std::string& name : found.header) {
@@ -106,10 +137,16 @@ CsvLayout read_layout(InputFile& file, std::span<const Field> inputs, std::span<
   return layout;
 }
 
-void check_width(const CsvLayout& layout, std::size_t cells, std::size_t line) {
-  if (cells == layout.header.size()) return;
-  throw CsvFault{line, "bad-csv",
-                 fmt::format("the row has {} cells, but the header has {}", cells, layout.header.size())};
+void check_row(const CsvLayout& layout, std::span<const std::string_view> cells, std::size_t line) {
+  const std::span header(layout.header);
+  if (cells.size() != header.size()) {
+    throw CsvFault{line, "bad-csv",
+                   fmt::format("the row has {} cells, but the header has {}", cells.size(), header.size())};
+  }
+  // A byte-order mark may come first. In a file of one column, the name could be a value.
+  if (cells.size() > 1 && (cells[0] == header[0] || cells[0] == "\uFEFF" + header[0]) &&
+      std::ranges::equal(cells.subspan(1), header.subspan(1)))
+    throw CsvFault{line, "bad-csv", "the header is repeated"};
 }
 
 }  // namespace pmmlc::table

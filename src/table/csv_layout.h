@@ -29,7 +29,7 @@ struct CsvLayout {
 CsvLayout read_layout(InputFile& file, std::span<const Field> inputs, std::span<const std::string> keep,
                       const std::string& group_by = {});
 
-/// Throws CsvFault unless a row of so many cells is as wide as the header.
-void check_width(const CsvLayout& layout, std::size_t cells, std::size_t line);
+/// Throws CsvFault if a row is not as wide as the header, or is the header again, as where files were joined.
+void check_row(const CsvLayout& layout, std::span<const std::string_view> cells, std::size_t line);
 
 }  // namespace pmmlc::table

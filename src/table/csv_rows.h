@@ -9,6 +9,7 @@
 
 #include "runtime/data/arena.h"
 #include "src/table/csv_layout.h"
+#include "src/table/field_cells.h"
 #include "src/table/rows.h"
 
 namespace pmmlc::table {
@@ -16,17 +17,15 @@ namespace pmmlc::table {
 /// Parses the pieces of a CSV file.
 class CsvRows final : public RowReader {
  public:
-  CsvRows(const CsvLayout& layout, std::span<const Field> inputs)
-      : RowReader(layout.kept_columns.size()), layout_(layout), inputs_(inputs) {}
+  CsvRows(const CsvLayout& layout, std::span<const Field> inputs);
 
   std::optional<CsvFault> read(std::string& piece) override;
 
  private:
   void add_row(std::span<std::string_view> cells, std::size_t line, bool may_hold_commas);
-  std::string_view read_number(std::string_view cell, const Field& field, std::size_t line);
 
   const CsvLayout& layout_;
-  std::span<const Field> inputs_;
+  std::vector<FieldCells> inputs_;
   std::vector<std::string_view> cells_;
   runtime::Arena rewritten_;
 };

@@ -1,21 +1,25 @@
 #include <array>
+#include <unordered_set>
 #include <utility>
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include "src/table/csv_cells.h"
+#include "runtime/data/scalar_text.h"
+#include "src/table/csv_escaping.h"
 #include "src/table/result_writer.h"
 
 namespace pmmlc::table {
 namespace {
 
-void append_value(const OutputColumn& column, std::size_t row, bool defuse, std::string& out) {
+using Labels = std::unordered_set<std::string_view>;
+
+void append_value(const OutputColumn& column, std::size_t row, bool defuse, const Labels& exempt,
+                  std::string& out) {
   std::visit(
       [&]<class T>(const T* values) {
         if constexpr (std::is_same_v<T, std::string_view>) {
-          // Labels are the model's own, and must match what its user compares them with.
-          append_cell(values[row], defuse && column.field.categories.empty(), out);
+          append_cell(values[row], defuse && (exempt.empty() || !exempt.contains(values[row])), out);
         } else if constexpr (std::is_same_v<T, std::uint8_t>) {
           out += values[row] != 0 ? "true" : "false";
         } else {
@@ -34,7 +38,13 @@ void end_line(std::size_t line_start, std::string& out) {
 
 class CsvWriter final : public ResultWriter {
  public:
-  CsvWriter(ResultColumns columns, bool defuse) : columns_(std::move(columns)), defuse_(defuse) {}
+  CsvWriter(ResultColumns columns, bool defuse) : columns_(std::move(columns)), defuse_(defuse) {
+    for (const Field& output : columns_.outputs) {
+      for (const std::string& label : output.categories) {
+        if (is_signed_label(label) && !runtime::parse_double(label)) signed_labels_.insert(label);
+      }
+    }
+  }
 
   std::string header() const override {
     std::string line;
@@ -57,7 +67,7 @@ class CsvWriter final : public ResultWriter {
         out += ',';
       }
       for (const OutputColumn& column : outputs) {
-        if (column.missing[row] == 0) append_value(column, row, defuse_, out);
+        if (column.missing[row] == 0) append_value(column, row, defuse_, signed_labels_, out);
         out += ',';
       }
       if (!refusals.empty() && refusals[0].row == row) {
@@ -72,6 +82,8 @@ class CsvWriter final : public ResultWriter {
  private:
   ResultColumns columns_;
   bool defuse_;
+  /// These stay as they are, to match what the model's user compares them with.
+  Labels signed_labels_;
 };
 
 }  // namespace

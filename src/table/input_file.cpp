@@ -12,6 +12,7 @@
 #include <zlib.h>
 
 #include "pmmlc/error.h"
+#include "runtime/exec/interruption.h"
 #include "src/table/csv_tokenizer.h"
 
 namespace pmmlc::table {
@@ -23,33 +24,62 @@ namespace {
 
 }  // namespace
 
-InputFile::InputFile(const std::string& path)
-    : name_(path == "-" ? "<stdin>" : path), file_(nullptr, gzclose) {
+InputFile::InputFile(const std::string& path, std::string encoding)
+    : name_(path == "-" ? "<stdin>" : path),
+      file_(nullptr, gzclose),
+      encoding_(std::move(encoding)),
+      transcoder_(compiler::Transcoder::from(encoding_)) {
+  if (!encoding_.empty() && !transcoder_) {
+    throw Error(
+        Error::Kind::Usage, "encoding",
+        fmt::format("the encoding '{}' is not known; name one such as windows-1252, iso-8859-1 or utf-16",
+                    encoding_));
+  }
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   struct stat status{};
   if (descriptor < 0 || fstat(descriptor, &status) != 0)
     fail_to_read(name_, std::generic_category().message(errno));
   if (S_ISREG(status.st_mode)) size_ = static_cast<std::size_t>(status.st_size);
   file_.reset(gzdopen(descriptor, "rb"));
-  if (!file_) throw std::bad_alloc();
+  if (file_) return;
+  close(descriptor);
+  throw std::bad_alloc();
 }
 
 std::size_t InputFile::bytes_read() const {
   return static_cast<std::size_t>(std::max<z_off_t>(gzoffset(file_.get()), 0));
 }
 
-void InputFile::read_more() {
-  buffer_.erase(0, std::exchange(taken_, 0));
-  const std::size_t size = buffer_.size();
-  buffer_.resize(size + kPieceBytes);
-  const int read = gzread(file_.get(), buffer_.data() + size, kPieceBytes);
+void InputFile::append_bytes(std::string& bytes) {
+  const std::size_t size = bytes.size();
+  bytes.resize(size + kPieceBytes);
+  const int read = gzread(file_.get(), bytes.data() + size, kPieceBytes);
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status != Z_OK)
     fail_to_read(name_, status == Z_ERRNO ? std::generic_category().message(errno)
                                           : "its gzip data is damaged or cut short");
-  buffer_.resize(size + static_cast<std::size_t>(read));
+  bytes.resize(size + static_cast<std::size_t>(read));
   at_end_ = static_cast<std::size_t>(read) < kPieceBytes;
+}
+
+void InputFile::read_more() {
+  runtime::check_interruption();
+  buffer_.erase(0, std::exchange(taken_, 0));
+  if (!transcoder_) {
+    append_bytes(buffer_);
+    return;
+  }
+  encoded_.clear();
+  append_bytes(encoded_);
+  const std::size_t size = buffer_.size();
+  const bool is_valid = transcoder_->append(encoded_, at_end_, buffer_);
+  lines_transcoded_ +=
+      static_cast<std::size_t>(std::ranges::count(std::string_view(buffer_).substr(size), '\n'));
+  if (is_valid) return;
+  throw Error(Error::Kind::Invalid, "encoding",
+              fmt::format("the text is not {}; --encoding must name the file's encoding", encoding_), name_,
+              lines_transcoded_ + 1);
 }
 
 std::string_view InputFile::peek() {

@@ -7,6 +7,7 @@
 
 #include "pmmlc/error.h"
 #include "runtime/data/scalar_text.h"
+#include "runtime/text/unicode.h"
 #include "src/table/json_parser.h"
 #include "src/table/source.h"
 
@@ -26,8 +27,11 @@ std::size_t for_each_object(std::string& text, JsonParser& parser, runtime::Aren
   for (std::string_view rest(text.data(), size); !rest.empty(); ++line) {
     const std::string_view json = runtime::trim(runtime::take_until(rest, '\n'));
     if (json.empty()) continue;
-    if (const std::string_view why = parser.parse_object(json, memory); !why.empty())
+    if (const std::string_view why = parser.parse_object(json, memory); !why.empty()) {
+      if (runtime::find_invalid_utf8(json) || json.find('\0') != std::string_view::npos)
+        throw CsvFault{line, "encoding", kNotUtf8};
       throw CsvFault{line, "bad-json", fmt::format("the line is not a JSON object: {}", why)};
+    }
     if (!visitor(parser.values(), line)) break;
   }
   return line;

@@ -216,7 +216,7 @@ class Pipeline {
                   job.first_line + job.fault->line + 1);
     if (job.rows == nullptr) return;
     totals_ = {totals_.rows + job.rows->size(), totals_.refused + tools.results.refusals().size(),
-               job.bytes_read};
+               job.bytes_read, totals_.empty + (options_.horizon > 0 ? 0 : job.rows->empty_count())};
     progress_(totals_);
   }
 

@@ -29,6 +29,8 @@ struct TableTotals {
   std::size_t rows = 0;
   std::size_t refused = 0;
   std::size_t bytes_read = 0;
+  /// Lines of delimiters alone.
+  std::size_t empty = 0;
 };
 
 /// Streams a table through a model. Each thread takes a piece of the file from parsing to formatting, and the

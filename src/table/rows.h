@@ -28,6 +28,8 @@ class Rows {
   /// From 0, within the piece.
   std::size_t line_of(std::size_t row) const { return row_lines_[row]; }
   std::size_t line_count() const { return line_count_; }
+  /// The rows that are delimiters alone.
+  std::size_t empty_count() const { return empty_count_; }
 
   std::span<const Column> columns() const { return columns_; }
   std::span<const KeptCell> kept(std::size_t row) const {
@@ -45,6 +47,7 @@ class Rows {
   std::vector<KeptCell> kept_;
   std::vector<std::size_t> row_lines_;
   std::size_t line_count_ = 0;
+  std::size_t empty_count_ = 0;
 };
 
 /// One thread's parser.

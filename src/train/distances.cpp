@@ -43,6 +43,7 @@ spec::Matrix first_centers(Problem& problem, const spec::Matrix& points) {
     const std::vector<double> before = costs;
     std::size_t best = 0;
     for (int trial = 0; trial < 4; ++trial) {
+      runtime::check_interruption();
       const std::size_t candidate = draw(problem.random);
       std::vector<double> after = before;
       for (std::size_t row = 0; row < points.rows; ++row)

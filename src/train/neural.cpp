@@ -119,6 +119,7 @@ class Network {
   }
 
   void learn(std::span<const std::size_t> rows) {
+    runtime::check_interruption();
     forward(rows);
     steps_ += 1;
     const double rate =

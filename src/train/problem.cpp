@@ -146,6 +146,12 @@ void hold_out(Problem& problem) {
   problem.table = problem.table.subset(kept);
 }
 
+/// As integers, codes match in every engine however they are written.
+DataType type_of(const Series& column) {
+  if (!column.is_text) return DataType::Double;
+  return column.has_whole_levels ? DataType::Integer : DataType::String;
+}
+
 void choose_inputs(Problem& problem, const std::vector<std::string>& roles) {
   for (std::size_t i = 0; i < roles.size(); ++i) {
     if (roles[i].empty() || roles[i] == "ignored") continue;
@@ -155,10 +161,13 @@ void choose_inputs(Problem& problem, const std::vector<std::string>& roles) {
     use.missing = column.count_missing();
     if (roles[i] == "input" && !screen(problem, column)) use.role = "unused";
     if (use.role == "input") {
+      // Trees and scorecards only compare numbers.
+      if (problem.options.kind != "tree" && problem.options.kind != "scorecard")
+        problem.table.require_moderate(column);
       problem.inputs.push_back(i);
       problem.result.model.inputs.push_back(
           {.name = column.name,
-           .type = column.is_text ? DataType::String : DataType::Double,
+           .type = type_of(column),
            .categories = column.levels,
            .unlisted = column.is_text ? spec::Input::Unlisted::Missing : spec::Input::Unlisted::Refuse,
            .missing_values = problem.options.missing});
@@ -198,6 +207,8 @@ Problem prepare(const Data& data, const TrainOptions& options) {
   Problem problem{.options = options, .random = std::mt19937_64(options.seed)};
   problem.report_progress("reading");
   problem.table = load_table(data, options);
+  if (auto note = dataset::note_on_empty_rows(problem.table)) problem.note(std::move(*note));
+  problem.table.empty_rows = 0;
   const std::vector<std::string> roles = roles_in(problem.table, options);
   const std::optional<std::size_t> index =
       options.target.empty() ? std::nullopt : problem.table.find(options.target);
@@ -210,6 +221,7 @@ Problem prepare(const Data& data, const TrainOptions& options) {
   if (index) {
     problem.target.name = target()->name;
     if (target()->is_text) read_classes(problem, *target());
+    problem.table.require_moderate(*target());
     read_outcomes(problem, *target());
     if (options.holdout > 0) {
       hold_out(problem);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pmmlc/train.h"
+#include "runtime/exec/interruption.h"
 #include "src/dataset/table.h"
 
 namespace pmmlc::trainer {
@@ -43,6 +44,7 @@ struct Problem {
 
   void note(std::string text) { result.notes.push_back(std::move(text)); }
   void report_progress(std::string_view text) const {
+    runtime::check_interruption();
     if (options.progress) options.progress(text);
   }
   /// A fold from 0 to `count` - 1 for each row, with the outcomes spread evenly.

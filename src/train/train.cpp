@@ -28,9 +28,10 @@ std::vector<std::string> made_up_cells(Problem& problem, const Series& column) {
     if (!column.is_missing(row)) sample.push_back(column.numbers[row]);
   }
   std::ranges::sort(sample);
-  std::uniform_real_distribution draw(sample[sample.size() / 10],
-                                      sample[sample.size() - 1 - sample.size() / 10]);
-  for (std::string& cell : cells) cell = fmt::format("{:.6g}", draw(problem.random));
+  const double low = sample[sample.size() / 10];
+  const double high = sample[sample.size() - 1 - sample.size() / 10];
+  for (std::string& cell : cells)
+    cell = fmt::format("{:.6g}", std::lerp(low, high, std::uniform_real_distribution<>()(problem.random)));
   return cells;
 }
 

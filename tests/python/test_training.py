@@ -41,6 +41,19 @@ def test_a_frame_gives_the_model_that_its_file_does(tmp_path):
     assert [column["type"] for column in trained.summary["columns"]] == ["number"] + ["category"] * 3
 
 
+def test_a_model_scores_the_table_that_it_was_trained_on():
+    """Blanks count in memory, so training must keep them."""
+    rows = {"job": [" clerk", " nurse"] * 4, "y": [0.0, 4.0, 2.0, 6.0] * 2}
+    assert pmmlc.loads(pmmlc.train("linear", rows, target="y").pmml).predict(rows)["y"] == pytest.approx([1, 5] * 4)
+
+
+def test_evaluate_reads_a_table_as_predict_does(tmp_path):
+    rows = {"code": ["007", "008"] * 4, "y": [0.0, 4.0, 2.0, 6.0] * 2}
+    pmmlc.train("linear", rows, target="y", categorical="code").save(tmp_path / "m.pmml")
+    report = pmmlc.evaluate(tmp_path / "m.pmml", {**rows, "code": np.array([7, 8] * 4)})
+    assert report.summary["models"][0]["metrics"]["rmse"] == pytest.approx(1)
+
+
 @pytest.mark.parametrize(
     ("data", "options", "kind", "message"),
     [

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "src/table/csv_cells.h"
+#include "src/table/csv_escaping.h"
 #include "src/table/csv_tokenizer.h"
 #include "support.h"
 
@@ -51,9 +51,14 @@ TEST_CASE("formulas are defused, and numbers and plain labels are not") {
     table::append_cell(cell, true, out);
     return out;
   };
-  for (const std::string formula : {"=1+1", "@SUM(A1)", "+A1", "-2+3", " =A1", "\t=A1"})
-    CHECK(written(formula) == "'" + formula);
-  for (const std::string plain : {"-1", "+", "--", "<=50K", "+1.5e3", "a=b"}) CHECK(written(plain) == plain);
+  for (const std::string formula :
+       {"=1+1", "@SUM(A1)", "+A1", "-2+3", " =A1", "\t=A1", "\r=A1", "-E1+1,5", "\x01=A1"})
+    CHECK(written(formula).substr(formula.find_first_of(",\r") == std::string::npos ? 0 : 1,
+                                  formula.size() + 1) == "'" + formula);
+  CHECK(written("a;=A1;-2\t@b") == "a;'=A1;-2\t'@b");
+  CHECK(written("a\n\"=A1\"") == "\"a\n'\"\"=A1\"\"\"");
+  for (const std::string plain : {"-1", "+", "--", "<=50K", "+1.5e3", "a=b", "-5%", "2027-01-04", "a;-1"})
+    CHECK(written(plain) == plain);
 }
 
 }  // namespace

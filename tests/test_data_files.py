@@ -1,0 +1,174 @@
+"""Every command that reads data takes it as people save it. PMMLC names the program."""
+
+import gzip
+import json
+import unittest
+
+from test_cli import ProgramTest
+
+
+def model(categories=("Zürich", "Genève"), treatment="returnInvalid", kind="double"):
+    """y is 1 + 2 x, plus 10 for the second category; a missing x counts as 0."""
+    values = "".join(f"<Value value='{category}'/>" for category in categories)
+    return f"""<PMML version='4.4'><Header/><DataDictionary>
+      <DataField name='x' optype='continuous' dataType='{kind}'/>
+      <DataField name='city' optype='categorical' dataType='string'>{values}</DataField>
+      <DataField name='y' optype='continuous' dataType='double'/></DataDictionary>
+      <RegressionModel functionName='regression'><MiningSchema><MiningField name='y' usageType='target'/>
+        <MiningField name='x' missingValueReplacement='0'/>
+        <MiningField name='city' invalidValueTreatment='{treatment}' missingValueReplacement='{categories[0]}'/>
+      </MiningSchema><RegressionTable intercept='1'><NumericPredictor name='x' coefficient='2'/>
+        <CategoricalPredictor name='city' value='{categories[1]}' coefficient='10'/></RegressionTable>
+      </RegressionModel></PMML>"""
+
+
+HEADER = "x,city,y\n"
+ROWS = "0.5,Zürich,2\n1,Genève,13\n2,Zürich,5\n4,Genève,19\n7,Zürich,15\n3,Zürich,7\n"
+CLEAN = HEADER + ROWS
+SCORES = "y\n2\n13\n5\n19\n15\n7\n"
+
+
+class DataTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.model = self.write("m.pmml", model())
+        self.data, self.out = self.folder / "d.csv", self.folder / "out.pmml"
+
+    def commands(self):
+        return {
+            "score": ["score", self.model, self.data],
+            "train": ["train", "linear", self.data, "--target", "y", "-o", self.out, "--format", "json"],
+            "evaluate": ["evaluate", self.model, "--data", self.data, "--stability", self.data, "--format", "json"],
+            "convert": ["convert", self.model, "--verify-with", self.data, "-o", self.out],
+        }
+
+    def run_command(self, name, data, *args, status=0):
+        self.write("d.csv", data)
+        return self.run_program(*self.commands()[name], *args, status=status)
+
+    def assert_read_right(self, data, *args):
+        self.assertEqual(self.run_command("score", data, *args).stdout, SCORES)
+        fitted = json.loads(self.run_command("train", data, *args).stdout)["coefficients"]
+        found = {row["term"]: round(row["estimate"], 9) for row in fitted}
+        self.assertEqual(found, {"(intercept)": 1, "x": 2, "city=Genève": 10})
+        measured = json.loads(self.run_command("evaluate", data, *args).stdout)["models"][0]
+        self.assertEqual((measured["rows"], measured["metrics"]["rmse"], measured["metrics"]["psi"]), (6, 0, 0))
+        self.run_command("convert", data, *args)
+        self.assertIn("<c1>0.5</c1><c2>Zürich</c2><c3>2</c3>", self.out.read_text(encoding="utf-8"))
+
+    def assert_refused(self, data, message, *args, status=1):
+        for name in self.commands():
+            with self.subTest(name):
+                self.assertRegex(self.run_command(name, data, *args, status=status).stderr, message)
+
+
+class Layouts(DataTest):
+    def test_files_as_people_save_them(self):
+        variants = {
+            "clean": CLEAN,
+            "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+            "tabs": CLEAN.replace(",", "\t"),
+            "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+            "title": "Rents,,\n,,\n" + CLEAN,
+            "blank lines": CLEAN.replace("\n", "\n\n"),
+            "blanks": CLEAN.replace(",", " , "),
+            "capitals": "x,city,Y\n" + ROWS,
+            "gzip": gzip.compress(CLEAN.encode()),
+        }
+        for name, data in variants.items():
+            with self.subTest(name):
+                self.assert_read_right(data)
+
+    def test_decimal_commas_need_the_option_unless_there_are_semicolons(self):
+        data = CLEAN.replace(",", "\t").replace(".", ",")
+        self.assert_refused(data, "d.csv:2: .*--decimal-comma")
+        self.assert_read_right(data, "--decimal-comma")
+
+    def test_faults_have_their_line(self):
+        self.assert_refused(CLEAN + "1,Zürich\n", "d.csv:8: .*2 cells")
+        self.assert_refused(CLEAN + "1,Zürich,3,4\n", "d.csv:8: .*4 cells")
+        self.assert_refused(CLEAN + CLEAN, "d.csv:8: .*header is repeated")
+        self.assert_refused(CLEAN + "\ufeff" + CLEAN, "d.csv:8: .*header is repeated")
+        self.assert_refused("x,city,y,x\n1,Zürich,3,1\n", "d.csv:1: .*two columns named 'x'")
+
+    def test_empty_rows_keep_their_place_in_scores_and_are_counted(self):
+        data = HEADER + ",,\n" + ROWS + " , , \n"
+        done = self.run_command("score", data)
+        self.assertEqual(done.stdout, "y\n1\n" + SCORES[2:] + "1\n")
+        self.assertIn("2 of 8 rows hold only delimiters", done.stderr)
+        trained = json.loads(self.run_command("train", data).stdout)
+        measured = json.loads(self.run_command("evaluate", data).stdout)["models"][0]
+        self.assertEqual((trained["statistics"]["training_rows"], measured["rows"]), (6, 6))
+        for notes in trained["notes"], measured["notes"]:
+            self.assertIn("Rows left out for being empty: 2.", notes)
+
+    def test_a_title_is_skipped_even_if_no_column_is_named(self):
+        for data in "Rents,,\n,,\n" + CLEAN, "Rents\n" + CLEAN.replace(",", ";").replace(".", ","):
+            words = "train", "kmeans", self.write("d.csv", data), "--clusters", 2, "-o", self.out, "--format", "json"
+            columns = json.loads(self.run_program(*words).stdout)["columns"]
+            found = {column["name"]: column["type"] for column in columns}
+            self.assertEqual(found, {"x": "number", "city": "category", "y": "number"})
+
+
+class Encodings(DataTest):
+    def test_a_named_encoding(self):
+        self.assert_read_right(CLEAN.encode("cp1252"), "--encoding", "windows-1252")
+        self.assert_read_right(gzip.compress(CLEAN.encode("mac_roman")), "--encoding", "macintosh")
+        self.assert_read_right(CLEAN.encode("utf-8-sig"), "--encoding", "utf-8")
+
+    def test_unicode_text_from_excel(self):
+        text = "\ufeff" + CLEAN.replace(",", "\t").replace("\n", "\r\n")
+        for order in "utf-16-le", "utf-16-be":
+            self.assert_read_right(text.encode(order), "--encoding", "UTF-16")
+
+    def test_nothing_is_guessed(self):
+        self.assert_refused(CLEAN.encode("cp1252"), "d.csv:2: .*not UTF-8.*--encoding")
+        for encoding in "utf-16", "utf-16-le", "utf-16-be":
+            self.assert_refused(CLEAN.encode(encoding), "d.csv:1: .*not UTF-8.*--encoding")
+
+    def test_a_wrong_encoding(self):
+        self.assert_refused(CLEAN, "'klingon' is not known", "--encoding", "klingon", status=2)
+        self.assert_refused(CLEAN, "d.csv:2: .*not ascii", "--encoding", "ascii")
+        self.assert_refused(CLEAN.encode("utf-16") + b"1", "d.csv:8: .*not utf-16", "--encoding", "utf-16")
+
+    def test_json_lines(self):
+        line = '{"x": 1, "city": "Genève"}\n'
+        for encoding in "utf-16", "cp1252":
+            words = "score", self.model, self.write("d.jsonl", line.encode(encoding))
+            self.assertEqual(self.run_program(*words, "--encoding", encoding).stdout, '{"y":13}\n')
+            self.assertRegex(self.run_program(*words, status=1).stderr, "d.jsonl:1: .*--encoding")
+
+    def test_characters_span_reads(self):
+        """Rows of an odd length put the end of a read inside a character sooner or later."""
+        for encoding, note in ("utf-16", "\U0001f600" * 50), ("shift_jis", "\u65e5" * 101), ("cp1258", "a" * 200):
+            data = "x,city,note\n" + f"1,,{note}\n" * 20_000 + f"1,,{note}"
+            done = self.run_command("score", data.encode(encoding), "--encoding", encoding, "--keep", "note")
+            self.assertTrue(done.stdout == "note,y\n" + f"{note},3\n" * 20_001, encoding)
+
+
+class Cells(DataTest):
+    def assert_scored(self, pmml, rows):
+        """The last cell of each row is its right score."""
+        self.write("m.pmml", pmml)
+        scores = [float(row.rsplit(",", 1)[1]) for row in rows.splitlines()]
+        self.assertEqual(list(map(float, self.run_command("score", HEADER + rows).stdout.split()[1:])), scores)
+        measured = json.loads(self.run_command("evaluate", HEADER + rows).stdout)["models"][0]
+        self.assertEqual((measured["rows"], measured["metrics"]["rmse"]), (len(scores), 0))
+        self.run_command("convert", HEADER + rows)
+
+    def test_missing_values(self):
+        self.assert_scored(model(("EU", "NA")), "NA,EU,1\nnull,NA,11\nNaN,,1\n\tN/A,EU,1\n1,EU,3\n")
+
+    def test_an_exact_category_comes_first(self):
+        self.assert_scored(model(("a", " a")), "0,a,1\n0, a,11\n1,a  ,3\n")
+        self.assert_scored(model(("1", "1.0")), "0,1,1\n0,1.0,11\n1,1,3\n")
+
+    def test_true_and_false_in_another_letter_case(self):
+        self.assert_scored(model(("false", "true"), "asMissing"), "0,TRUE,11\n0,True,11\n1,FALSE,3\n0,yes,1\n")
+
+    def test_integers(self):
+        self.assert_scored(model(kind="integer"), "1.0,,3\nTRUE,,3\nFalse,,1\n2,,5\n")
+
+
+if __name__ == "__main__":
+    unittest.main()
