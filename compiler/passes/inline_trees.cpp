@@ -18,10 +18,11 @@ Expr goes_left(const Tree& tree, const Tree::Split& split, Expr value) {
   if (runtime::is_real(value.type()))
     return split.threshold == INFINITY ? builder.boolean(true) : value <= split.threshold;
   const std::vector<std::int32_t>& set = tree.sets[split.set];
+  if (set.size() == 1) return !equal(value, set[0]);
   runtime::Table outside{Type::Bool,
                          std::vector<Bits>(set.empty() ? 1 : static_cast<std::size_t>(set.back()) + 2, 1)};
   for (const std::int32_t code : set) outside.entries[static_cast<std::size_t>(code)] = 0;
-  return set.size() == 1 ? !equal(value, set[0]) : builder.lookup(std::move(outside), value);
+  return builder.lookup(std::move(outside), value);
 }
 
 Expr outcome_of(const Tree& tree, const std::vector<Expr>& args) {

@@ -47,7 +47,6 @@ struct ForestSpec {
 };
 
 /// Named "forest-sweep" if every tree can be swept, else "forest-walk".
-/// Throws Error if the features and their thresholds are too many to pack into a node.
 /// Keeping the spec takes more memory than the kernel itself, and only saving the program needs it.
 KernelPtr forest_kernel(const ForestSpec& spec, bool keep_spec);
 

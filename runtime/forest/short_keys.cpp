@@ -50,7 +50,7 @@ void lay_out_set_flags(Tables& tables) {
     tables.set_flag_count += column.set_count;
     for (Key key = 0; key <= column.key_count; ++key) {
       for (const auto& [test, position] : tests[index]) {
-        const std::uint32_t* bits = &tables.set_bits[tables.set_starts[test >> kShortKeyBits]];
+        const std::uint32_t* bits = &tables.set_words[tables.set_starts[test >> kShortKeyBits]];
         const bool goes_right =
             key == column.key_count ? (test & missing_bit) != 0 : ((bits[key / 32] >> (key % 32)) & 1U) != 0;
         column.set_flags.push_back(goes_right ? 1 : 0);

@@ -55,14 +55,12 @@ struct SplitOperands {
   }
 
   /// A bit for each key.
-  template <class Word>
-  std::vector<Word> set_as_bits(const Tree::Split& split, std::size_t words) const {
-    constexpr Key kBits = sizeof(Word) * 8;
+  std::vector<std::uint8_t> set_as_bits(const Tree::Split& split, std::size_t bytes) const {
     const KeyColumn& column = tables.columns[column_of(split)];
-    std::vector<Word> bits(words);
+    std::vector<std::uint8_t> bits(bytes);
     for (const std::int32_t code : member->tree->sets[split.set]) {
       const Key key = column.key_of_code[static_cast<std::size_t>(code)];
-      bits[key / kBits] |= static_cast<Word>(1U << (key % kBits));
+      bits[key / 8] |= static_cast<std::uint8_t>(1U << (key % 8));
     }
     return bits;
   }

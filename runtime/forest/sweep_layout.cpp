@@ -93,7 +93,7 @@ SweepNode SweepLayout::node_for(const Tree::Split& split, SweepPart& part) {
     for (const Kind kind : {Kind::SetByte, Kind::SetBit}) byte_column({kind, column, page * kKeysPerPage});
   }
   // The sweep gives "missing" the key after the last category's.
-  auto bits = operands_.set_as_bits<std::uint8_t>(split, std::size_t{test.pages} * kKeysPerPage / 8);
+  auto bits = operands_.set_as_bits(split, std::size_t{test.pages} * kKeysPerPage / 8);
   if (missing_right) bits[keys.key_count / 8] |= static_cast<std::uint8_t>(1U << (keys.key_count % 8));
   tables_.set_pages.insert(tables_.set_pages.end(), bits.begin(), bits.end());
   part.set_tests.push_back(test);

@@ -6,7 +6,6 @@
 #include <queue>
 #include <utility>
 
-#include "pmmlc/error.h"
 #include "runtime/forest/short_keys.h"
 #include "runtime/forest/split_operands.h"
 #include "runtime/forest/sweep_layout.h"
@@ -15,6 +14,10 @@ namespace pmmlc::runtime::forest {
 namespace {
 
 using Link = Tree::Link;
+
+/// Sets may take this many words as bits, and so many more for each key that they hold.
+constexpr std::size_t kFreeSetWords = std::size_t{1} << 24U;
+constexpr std::size_t kSetWordsPerKey = 16;
 
 template <class T>
 void sort_unique(std::vector<T>& items) {
@@ -44,6 +47,14 @@ void build_search_tree(const std::vector<double>& thresholds, KeyColumn& column,
   }
 }
 
+struct KeySet {
+  /// How many its bits would take.
+  std::uint32_t words = 0;
+  std::vector<Key> keys;
+
+  auto operator<=>(const KeySet&) const = default;
+};
+
 class TableBuilder {
  public:
   TableBuilder(const ForestSpec& spec, Tables& tables) : spec_(spec), tables_(tables) {}
@@ -51,7 +62,9 @@ class TableBuilder {
   void build() {
     lay_out_columns();
     collect_operands();
+    number_sets();
     choose_operand_shift();
+    lay_out_sets();
     tables_.totals.resize(spec_.results.size());
     SweepLayout sweep(tables_, operands_);
     for (const ForestSpec::Member& source : spec_.members) {
@@ -119,6 +132,45 @@ class TableBuilder {
     }
   }
 
+  void number_sets() {
+    std::size_t words = 0;
+    std::size_t keys = 0;
+    for (const ForestSpec::Member& member : spec_.members) {
+      operands_.member = &member;
+      std::vector<std::uint32_t>& numbers = set_of_split_.emplace_back();
+      if (member.tree->sets.empty()) continue;
+      for (const Tree::Split& split : member.tree->splits) {
+        numbers.push_back(0);
+        if (!tables_.is_category(operands_.column_of(split))) continue;
+        const KeyColumn& column = tables_.columns[operands_.column_of(split)];
+        KeySet set{(column.key_count + 31) / 32};
+        for (const std::int32_t code : member.tree->sets[split.set])
+          set.keys.push_back(column.key_of_code[static_cast<std::size_t>(code)]);
+        keys += set.keys.size();
+        const auto [known, is_new] = set_numbers_.try_emplace(std::move(set), set_numbers_.size() + 1);
+        numbers.back() = known->second;
+        if (is_new) words += known->first.words;
+      }
+    }
+    tables_.is_wide = words > kFreeSetWords + kSetWordsPerKey * keys || !std::in_range<std::uint32_t>(words);
+  }
+
+  void lay_out_sets() {
+    std::vector<const KeySet*> sets(set_numbers_.size());
+    for (const auto& [set, number] : set_numbers_) sets[number - 1] = &set;
+    std::vector<std::uint32_t>& words = tables_.set_words;
+    for (const KeySet* set : sets) {
+      if (tables_.is_wide) {
+        words.insert(words.end(), set->keys.begin(), set->keys.end());
+      } else {
+        const std::size_t start = words.size();
+        words.resize(start + set->words);
+        for (const Key key : set->keys) words[start + key / 32] |= 1U << (key % 32);
+      }
+      tables_.set_starts.push_back(size32(words));
+    }
+  }
+
   void choose_operand_shift() {
     std::size_t largest = 0;
     std::size_t splits = 0;
@@ -132,33 +184,39 @@ class TableBuilder {
     tables_.operand_shift = tables_.column_bits + 1;
     if (std::in_range<ShortKey>(std::max(largest, sets + 1)))
       tables_.operand_shift = std::max(tables_.operand_shift, kShortKeyBits);
+    tables_.is_wide |=
+        !std::in_range<std::uint32_t>(std::max(largest, set_numbers_.size()) << tables_.operand_shift);
     // Growing by doubling could leave as much again unused.
     tables_.nodes.reserve(2 * splits + 4 * spec_.members.size());
     tables_.on_missing.reserve(tables_.nodes.capacity());
   }
 
-  std::uint32_t pack(std::uint64_t operand, std::uint32_t column) const {
-    const std::uint64_t test = operand << tables_.operand_shift | column;
-    if (test > std::numeric_limits<std::uint32_t>::max()) {
-      throw Error(Error::Kind::Invalid, "limit",
-                  "an ensemble's fields, times its thresholds on one field, its sets or the leaves of one "
-                  "tree, pass the limit of 2^30");
+  /// `tested` is the low bits of WalkNode::test.
+  struct Placed {
+    std::uint32_t first_child = 0;
+    std::uint32_t tested = 0;
+    std::uint32_t operand = 0;
+    std::uint32_t on_missing = 0;
+  };
+
+  void place(std::uint32_t position, const Placed& node) {
+    tables_.nodes[position] = {node.first_child, node.tested};
+    tables_.on_missing[position] = node.on_missing;
+    if (tables_.is_wide) {
+      tables_.wide_operands.resize(tables_.nodes.size());
+      tables_.wide_operands[position] = node.operand;
+    } else {
+      tables_.nodes[position].test |= node.operand << tables_.operand_shift;
     }
-    return static_cast<std::uint32_t>(test);
   }
 
-  std::uint32_t walk_test(const Tree::Split& split) {
+  Placed test_of(std::size_t index) const {
+    const Tree::Split& split = tree_->splits[index];
     const std::uint32_t column = operands_.column_of(split);
     const std::uint32_t missing_bit = (goes_right_if_missing(split) ? 1U : 0U) << tables_.column_bits;
-    if (!tables_.is_category(column)) return pack(operands_.rank_of(split), column | missing_bit);
-    const auto bits =
-        operands_.set_as_bits<std::uint32_t>(split, (tables_.columns[column].key_count + 31) / 32);
-    const auto [known, is_new] = set_numbers_.try_emplace(bits, size32(tables_.set_starts));
-    if (is_new) {
-      tables_.set_starts.push_back(size32(tables_.set_bits));
-      tables_.set_bits.insert(tables_.set_bits.end(), bits.begin(), bits.end());
-    }
-    return pack(known->second, column | missing_bit);
+    return {.tested = column | missing_bit,
+            .operand = tables_.is_category(column) ? set_of_split_[tables_.members.size() - 1][index]
+                                                   : operands_.rank_of(split)};
   }
 
   void measure_depth(WalkStart& start) const {
@@ -179,10 +237,6 @@ class TableBuilder {
   /// A split's children are placed once. A shared split is copied to each parent, and the copies share them.
   void lay_out_walk(WalkStart& start) {
     constexpr std::uint32_t kUnplaced = 0;
-    struct Placed {
-      WalkNode node;
-      std::uint32_t on_missing = 0;
-    };
     std::vector<Placed> placed(tree_->splits.size());
     std::queue<std::pair<std::uint32_t, Link>> pending;
     std::map<Link, std::uint32_t> exits;
@@ -199,23 +253,22 @@ class TableBuilder {
     for (; !pending.empty(); pending.pop()) {
       const auto [position, link] = pending.front();
       if (Tree::is_outcome(link)) {
-        tables_.nodes[position] = {position, pack(static_cast<std::uint32_t>(Tree::outcome_of(link)), 0)};
-        tables_.on_missing[position] = position;
+        place(position, {position, 0, static_cast<std::uint32_t>(Tree::outcome_of(link)), position});
         continue;
       }
       const Tree::Split& split = tree_->splits[static_cast<std::size_t>(link)];
-      Placed& place = placed[static_cast<std::size_t>(link)];
-      if (place.node.first_child == kUnplaced) {
-        place.node = {reserve(split.left), walk_test(split)};
+      Placed& node = placed[static_cast<std::size_t>(link)];
+      if (node.first_child == kUnplaced) {
+        node = test_of(static_cast<std::size_t>(link));
+        node.first_child = reserve(split.left);
         const std::uint32_t right = reserve(split.right);
-        place.on_missing = split.missing == split.left ? place.node.first_child : right;
+        node.on_missing = split.missing == split.left ? node.first_child : right;
         if (has_third_exit(split)) {
           if (!exits.contains(split.missing)) exits[split.missing] = reserve(split.missing);
-          place.on_missing = exits[split.missing];
+          node.on_missing = exits[split.missing];
         }
       }
-      tables_.nodes[position] = place.node;
-      tables_.on_missing[position] = place.on_missing;
+      place(position, node);
     }
   }
 
@@ -278,7 +331,9 @@ class TableBuilder {
   const ForestSpec& spec_;
   Tables& tables_;
   SplitOperands operands_{tables_};
-  std::map<std::vector<std::uint32_t>, std::uint32_t> set_numbers_;
+  std::map<KeySet, std::uint32_t> set_numbers_;
+  /// By member; empty if it has no sets.
+  std::vector<std::vector<std::uint32_t>> set_of_split_;
 
   // The tree being laid out.
 

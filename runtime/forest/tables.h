@@ -48,7 +48,7 @@ struct KeyColumn {
 struct WalkNode {
   std::uint32_t first_child = 0;
   /// The key column in the low bits, and then a bit that is set if a missing value goes right. From
-  /// `operand_shift` up: a rank, an index into `set_starts`, or a leaf's outcome.
+  /// `operand_shift` up: a rank, an index into `set_starts`, or a leaf's outcome. See Tables::is_wide.
   std::uint32_t test = 0;
 };
 
@@ -156,7 +156,7 @@ struct Tables {
   }
 
   bool has_categories() const { return first_category_column < columns.size(); }
-  bool has_short_keys() const { return operand_shift == kShortKeyBits; }
+  bool has_short_keys() const { return !is_wide && operand_shift == kShortKeyBits; }
   bool is_category(std::uint32_t column) const { return column >= first_category_column; }
 
   /// From column 1: numbers, then categories.
@@ -169,8 +169,14 @@ struct Tables {
   std::vector<WalkNode> nodes;
   /// By node: where a missing value leads.
   std::vector<std::uint32_t> on_missing;
-  std::vector<std::uint32_t> set_starts{0};
-  std::vector<std::uint32_t> set_bits{0};
+  /// Set i is the words from `set_starts[i]` to the next start. Set 0 is a placeholder.
+  std::vector<std::uint32_t> set_starts{0, 1};
+  /// A set has a bit for each key of its column.
+  std::vector<std::uint32_t> set_words{0};
+  /// For a forest whose operands don't fit beside its columns, or whose sets hold few of very many keys. The
+  /// operands are then in `wide_operands`, by node, and a set's words are its keys, in order.
+  bool is_wide = false;
+  std::vector<std::uint32_t> wide_operands;
   /// The nodes again, with each set test as the index of its flag in a row of short keys. May be empty.
   std::vector<WalkNode> short_nodes;
   std::size_t set_flag_count = 0;

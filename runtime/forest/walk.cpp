@@ -55,7 +55,7 @@ class ShortStepper : public Nodes {
   std::size_t stride_;
 };
 
-/// For any forest. The flags leave out the work that it or a block does not need.
+/// For any forest that is not wide. The flags leave out the work that it or a block does not need.
 template <bool kSets, bool kMissing, bool kFailures>
 class Stepper : public Nodes {
  public:
@@ -65,7 +65,7 @@ class Stepper : public Nodes {
         stride_(keys.stride),
         on_missing_(tables.on_missing.data()),
         set_starts_(tables.set_starts.data()),
-        set_bits_(tables.set_bits.data()),
+        set_words_(tables.set_words.data()),
         first_category_column_(tables.first_category_column) {}
 
   const Key* row(std::uint32_t index) const { return keys_ + index; }
@@ -81,7 +81,7 @@ class Stepper : public Nodes {
       // Masks rather than branches: which kind of split comes next can't be predicted.
       const std::uint32_t is_set = mask_of(column >= first_category_column_) & mask_of(key < kFailedKey);
       const std::uint32_t in_set =
-          (set_bits_[set_starts_[operand & is_set] + (key / 32 & is_set)] >> (key % 32)) & 1U;
+          (set_words_[set_starts_[operand & is_set] + (key / 32 & is_set)] >> (key % 32)) & 1U;
       goes_right = (in_set & is_set) | (goes_right & ~is_set);
     }
     std::uint32_t next = node.first_child + goes_right;
@@ -99,8 +99,46 @@ class Stepper : public Nodes {
   std::size_t stride_;
   const std::uint32_t* on_missing_;
   const std::uint32_t* set_starts_;
-  const std::uint32_t* set_bits_;
+  const std::uint32_t* set_words_;
   std::uint32_t first_category_column_;
+};
+
+/// See Tables::is_wide.
+class WideStepper {
+ public:
+  WideStepper(const Tables& tables, const Keys& keys) : tables_(tables), keys_(keys) {}
+
+  const Key* row(std::uint32_t index) const { return keys_.data + index; }
+
+  std::uint32_t step(std::uint32_t at, const Key* row, const WalkStart& start) const {
+    const Key key = row[column_at(at) * keys_.stride];
+    if (key == kMissingKey) return tables_.on_missing[at];
+    if (key == kFailedKey) return start.failure_node;
+    const std::uint32_t operand = tables_.wide_operands[at];
+    const std::uint32_t* words = tables_.set_words.data();
+    const bool goes_right = tables_.is_category(column_at(at))
+                                ? std::binary_search(words + tables_.set_starts[operand],
+                                                     words + tables_.set_starts[operand + 1], key)
+                                : key > operand;
+    return tables_.nodes[at].first_child + (goes_right ? 1 : 0);
+  }
+
+  std::size_t retire(std::span<Walker> walkers, std::int32_t* outcomes) const {
+    std::size_t kept = 0;
+    for (const Walker walker : walkers) {
+      outcomes[walker.row] = static_cast<std::int32_t>(tables_.wide_operands[walker.node]);
+      if (column_at(walker.node) != 0) walkers[kept++] = walker;
+    }
+    return kept;
+  }
+
+ private:
+  std::uint32_t column_at(std::uint32_t node) const {
+    return tables_.nodes[node].test & ((1U << tables_.column_bits) - 1);
+  }
+
+  const Tables& tables_;
+  const Keys& keys_;
 };
 
 void with_stepper(const Tables& tables, const Keys& keys, const auto& visitor) {
@@ -111,6 +149,8 @@ void with_stepper(const Tables& tables, const Keys& keys, const auto& visitor) {
   };
   if (keys.short_rows != nullptr) {
     visitor(ShortStepper(tables, keys));
+  } else if (tables.is_wide) {
+    visitor(WideStepper(tables, keys));
   } else if (tables.has_categories()) {
     choose.template operator()<true>();
   } else {
