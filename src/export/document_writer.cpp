@@ -85,9 +85,8 @@ DocumentWriter::DocumentWriter(const spec::Model& model, const ExportOptions& op
     add(derived.name, {std::holds_alternative<spec::Bin>(derived.step) ? DataType::String : DataType::Double,
                        info(derived.source).input});
   }
-  std::unordered_set<std::string_view> targets;
   for (const spec::Target& one : model.targets) {
-    if (one.name.empty() || fields_.contains(one.name) || !targets.insert(one.name).second)
+    if (one.name.empty() || fields_.contains(one.name) || !target_names_.insert(one.name).second)
       reject(fmt::format("the field name '{}' is empty or used twice", one.name));
     if (!one.classes.empty() && model.targets.size() > 1) reject("several targets must all be numbers");
     if (one.classes.size() == 1) reject(fmt::format("'{}' has only one class", one.name));
@@ -112,9 +111,7 @@ const spec::Target& DocumentWriter::target() const {
 }
 
 std::string DocumentWriter::unused_name(std::string wanted) const {
-  while (fields_.contains(wanted) ||
-         std::ranges::find(model.targets, wanted, &spec::Target::name) != model.targets.end())
-    wanted += '_';
+  while (fields_.contains(wanted) || target_names_.contains(wanted)) wanted += '_';
   return wanted;
 }
 

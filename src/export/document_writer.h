@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "pmmlc/export.h"
@@ -80,6 +81,7 @@ class DocumentWriter {
                     std::span<const std::string> results);
 
   std::unordered_map<std::string_view, FieldInfo> fields_;
+  std::unordered_set<std::string_view> target_names_;
 };
 
 /// Rejects a list or a matrix of the wrong size.

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -196,7 +197,7 @@ class TreeWriter {
 
 /// The base score is the first member, so that a float sum rounds as a booster's does in any engine.
 void write_sum(DocumentWriter& document, TreeWriter& writer, const spec::TreeEnsemble& ensemble,
-               std::size_t score, const Role& role) {
+               std::size_t score, const std::vector<std::size_t>& trees, const Role& role) {
   const auto model = document.model_element("MiningModel", role, writer.all_fields());
   const double base = ensemble.base_scores.empty() ? 0 : ensemble.base_scores[score];
   if (ensemble.average && base != 0) {
@@ -205,13 +206,11 @@ void write_sum(DocumentWriter& document, TreeWriter& writer, const spec::TreeEns
   }
   const auto segmentation =
       document.xml.element("Segmentation", "multipleModelMethod", ensemble.average ? "average" : "sum");
-  const bool has_trees = std::ranges::find(ensemble.trees, score, &Tree::score) != ensemble.trees.end();
-  if (!has_trees || (base != 0 && !ensemble.average)) {
+  if (trees.empty() || (base != 0 && !ensemble.average)) {
     const auto segment = document.segment(0);
     writer.write_tree({.nodes = {{.value = ensemble.average ? 0 : base}}}, {});
   }
-  for (std::size_t i = 0; i < ensemble.trees.size(); ++i) {
-    if (ensemble.trees[i].score != score) continue;
+  for (const std::size_t i : trees) {
     const auto segment = document.segment(i + 1);
     writer.write_member(ensemble.trees[i], {.classifies = role.classifies}, i + 1);
   }
@@ -234,19 +233,23 @@ void write_body(DocumentWriter& document, const spec::TreeEnsemble& ensemble) {
   std::size_t count = std::max<std::size_t>(ensemble.base_scores.size(), 1);
   for (const Tree& tree : ensemble.trees) count = std::max(count, tree.score + 1);
 
+  std::map<std::size_t, std::vector<std::size_t>> trees_of_score;
+  for (std::size_t i = 0; i < ensemble.trees.size(); ++i)
+    trees_of_score[ensemble.trees[i].score].push_back(i);
+
   TreeWriter writer(document, ensemble.features);
   if (!ensemble.trees.empty() && ensemble.trees[0].class_counts.rows > 0) {
     const bool plain = count == 1 && ensemble.base_scores.empty() && ensemble.link == spec::Link::Identity &&
                        ensemble.scale == 1;
     if (!ensemble.average || !plain || document.target().classes.empty())
       reject("trees with class counts can only be averaged, for a target with classes");
-    write_sum(document, writer, ensemble, 0, document.top_role());
+    write_sum(document, writer, ensemble, 0, trees_of_score[0], document.top_role());
     return;
   }
   check_score_count(document, count, ensemble.link);
   if (!ensemble.base_scores.empty()) require_size("base scores", ensemble.base_scores.size(), count);
   write_scores(document, count, ensemble.link, ensemble.scale, [&](std::size_t score, const Role& role) {
-    write_sum(document, writer, ensemble, score, role);
+    write_sum(document, writer, ensemble, score, trees_of_score[score], role);
   });
 }
 

@@ -11,20 +11,38 @@
 namespace pmmlc {
 namespace importer {
 
-std::string unused_name(const spec::Model& model, std::string wanted) {
-  while (std::ranges::find(model.inputs, wanted, &spec::Input::name) != model.inputs.end() ||
-         std::ranges::find(model.derived, wanted, &spec::Derived::name) != model.derived.end()) {
-    wanted += '_';
-  }
+void check_declared_size(std::size_t features, std::size_t scores, bool classifies) {
+  constexpr std::size_t kMaxClasses = 100'000;
+  constexpr std::size_t kMaxTargets = 10'000;
+  // The model of each score lists every feature.
+  constexpr std::size_t kMaxListedFeatures = 100'000'000;
+  const auto check = [](std::size_t count, std::size_t limit, std::string_view what) {
+    if (count > limit)
+      throw Malformed{
+          .message = fmt::format("the model's {} are {}, past the limit of {}", what, count, limit),
+          .is_past_limit = true};
+  };
+  check(scores, classifies ? kMaxClasses : kMaxTargets, classifies ? "classes" : "targets");
+  check(features * scores, kMaxListedFeatures, "features times scores");
+}
+
+FieldNames::FieldNames(const spec::Model& model) {
+  for (const spec::Input& input : model.inputs) names_.insert(input.name);
+  for (const spec::Derived& derived : model.derived) names_.insert(derived.name);
+}
+
+std::string FieldNames::add(std::string wanted) {
+  while (!names_.insert(wanted).second) wanted += '_';
   return wanted;
 }
 
 void add_targets(spec::Model& model, std::size_t scores, bool classifies) {
   const std::size_t count = classifies ? 1 : scores;
   model.targets.clear();
+  FieldNames names(model);
   for (std::size_t i = 0; i < count; ++i) {
-    model.targets.push_back({.name = unused_name(model, count == 1 ? "y" : fmt::format("y{}", i)),
-                             .class_type = DataType::Integer});
+    model.targets.push_back(
+        {.name = names.add(count == 1 ? "y" : fmt::format("y{}", i)), .class_type = DataType::Integer});
   }
   for (std::size_t i = 0; classifies && i < std::max<std::size_t>(scores, 2); ++i)
     model.targets[0].classes.push_back(std::to_string(i));
@@ -101,6 +119,7 @@ std::optional<Imported> import_if_booster(std::string& bytes, const std::string&
     return with_labels(import_xgboost(is_binary ? read_ubjson(bytes) : read_json(bytes), options),
                        options.labels);
   } catch (const Malformed& fault) {
+    if (fault.is_past_limit) throw Error(Error::Kind::Invalid, "limit", fault.message, name);
     if (fault.unsupported)
       throw Error(Error::Kind::Unsupported, "unsupported", fault.message, name, fault.line);
     throw Error(Error::Kind::Invalid, "bad-model",

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 #include "pmmlc/import.h"
 #include "src/import/json_value.h"
@@ -28,8 +29,20 @@ Imported import_lightgbm(std::string_view text, const ImportOptions& options);
 std::optional<Imported> import_if_booster(std::string& bytes, const std::string& name,
                                           const ImportOptions& options);
 
-/// `wanted`, with underscores added until no input or derived field has that name.
-std::string unused_name(const spec::Model& model, std::string wanted);
+/// Throws if a file declares more scores than the limits allow, or too many for its features.
+void check_declared_size(std::size_t features, std::size_t scores, bool classifies);
+
+/// The names of a model's inputs and derived fields.
+class FieldNames {
+ public:
+  explicit FieldNames(const spec::Model& model);
+
+  /// Takes `wanted`, with underscores added until it is unused.
+  std::string add(std::string wanted);
+
+ private:
+  std::unordered_set<std::string> names_;
+};
 
 /// Names the targets "y", or "y0", "y1"... The classes, which boosters know only by number, are 0, 1, 2...
 void add_targets(spec::Model& model, std::size_t scores, bool classifies);

@@ -33,6 +33,7 @@ struct Malformed {
   std::string message;
   std::size_t line = 0;
   bool unsupported = false;
+  bool is_past_limit = false;
 };
 
 inline constexpr std::size_t kMaxJsonDepth = 32;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <unordered_set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -51,6 +52,13 @@ double unsnapped(double threshold) {
   return threshold < 0 ? std::nextafter(-kZero, -1) : kZero;
 }
 
+/// The library parses to any depth, but then recurses over the result.
+void check_depth(const nlohmann::json& value, std::size_t depth = 0) {
+  if (depth > kMaxJsonDepth) throw Malformed{"pandas_categorical is nested too deeply"};
+  if (!value.is_structured()) return;
+  for (const nlohmann::json& item : value) check_depth(item, depth + 1);
+}
+
 void name_categories(spec::Input& input, const nlohmann::json& list) {
   const auto all = [&](bool (nlohmann::json::*test)() const noexcept) {
     return std::ranges::all_of(list, test);
@@ -74,6 +82,7 @@ class LightgbmReader {
     const std::size_t scores = std::max<std::size_t>(file_.header.count("num_tree_per_iteration"), 1);
     read_inputs();
     const Objective& objective = read_objective();
+    check_declared_size(inputs_.size(), scores, objective.classifies);
     ensemble_.average = file_.header.has("average_output");
     ensemble_.base_scores.resize(scores);
     for (const Section& section : file_.trees) {
@@ -114,11 +123,12 @@ class LightgbmReader {
   /// The features that training was told are categorical. One that no split could use shows no other sign of
   /// it.
   std::vector<std::size_t> categorical_features(const std::vector<std::string_view>& infos) const {
-    const std::string declared = fmt::format(",{},", file_.categorical_feature);
+    std::unordered_set<std::string_view> declared;
+    for (std::string_view rest = file_.categorical_feature; !rest.empty();)
+      declared.insert(runtime::take_until(rest, ','));
     std::vector<std::size_t> features;
     for (std::size_t i = 0; i < infos.size(); ++i) {
-      if (infos[i] == "none" ? declared.find(fmt::format(",{},", i)) != std::string::npos
-                             : !infos[i].starts_with('['))
+      if (infos[i] == "none" ? declared.contains(std::to_string(i)) : !infos[i].starts_with('['))
         features.push_back(i);
     }
     return features;
@@ -139,6 +149,7 @@ class LightgbmReader {
     const auto lists = nlohmann::json::parse(file_.pandas_categories, nullptr, false);
     if (lists.is_discarded()) throw Malformed{"pandas_categorical is damaged or cut short"};
     if (lists.empty()) return;
+    check_depth(lists);
     // The file does not say which columns the lists belong to.
     if (!lists.is_array() || lists.size() != categorical.size()) {
       throw Malformed{fmt::format("the file names the categories of {} columns but has {} categorical "
@@ -147,6 +158,7 @@ class LightgbmReader {
                                   lists.size(), categorical.size()),
                       0, true};
     }
+    for (std::size_t i = 0; i < infos.size(); ++i) first_with_info_.emplace(infos[i], i);
     for (std::size_t i = 0; i < categorical.size(); ++i) {
       check_owner(categorical[i], lists[i].size(), infos);
       name_categories(inputs_[categorical[i]], lists[i]);
@@ -165,21 +177,21 @@ class LightgbmReader {
                       inputs_[feature].name, last_code, names),
           0, true};
     }
-    const auto rival = std::ranges::find(infos, fmt::format("[0:{}]", names - 1));
-    if (rival == infos.end()) return;
+    const auto rival = first_with_info_.find(fmt::format("[0:{}]", names - 1));
+    if (rival == first_with_info_.end()) return;
     result_.notes.push_back(
         fmt::format("A list of category names is taken to be that of '{}'. If it was '{}' that pandas held "
                     "as categories, pass "
                     "--category-codes, and score with codes in place of names.",
-                    inputs_[feature].name, inputs_[static_cast<std::size_t>(rival - infos.begin())].name));
+                    inputs_[feature].name, inputs_[rival->second].name));
   }
 
   /// A feature that is missing wherever the input is missing or zero.
   std::uint32_t nonzero_feature(std::uint32_t input) {
     const auto [known, is_new] = nonzero_features_.try_emplace(input, ensemble_.features.size());
     if (is_new) {
-      ensemble_.features.push_back(
-          unused_name(result_.model, fmt::format("nonzero({})", inputs_[input].name)));
+      if (!names_) names_.emplace(result_.model);
+      ensemble_.features.push_back(names_->add(fmt::format("nonzero({})", inputs_[input].name)));
       result_.model.derived.push_back(
           {ensemble_.features.back(), inputs_[input].name, spec::ZeroAsMissing{kZero}});
     }
@@ -199,14 +211,18 @@ class LightgbmReader {
   struct BitSets {
     std::vector<double> starts;
     std::vector<double> words;
+    /// Sets that overlapped could add up to far more than the file holds.
+    std::size_t unused_words = words.size();
   };
 
-  void read_set_split(const BitSets& sets, Tree::Node& node, Tree& tree) const {
+  void read_set_split(BitSets& sets, Tree::Node& node, Tree& tree) const {
     constexpr std::size_t kBitsPerWord = 32;
     const std::size_t number =
         checked_index(node.value, std::max<std::size_t>(sets.starts.size(), 1) - 1, "a set's number");
     const std::size_t end = checked_index(sets.starts[number + 1], sets.words.size() + 1, "a set's end");
     const std::size_t start = checked_index(sets.starts[number], end + 1, "a set's start");
+    sets.unused_words -=
+        checked_index(static_cast<double>(end - start), sets.unused_words + 1, "a set's size");
     node.test = Tree::Test::InSet;
     node.value = static_cast<double>(tree.sets.size());
     std::vector<std::string>& set = tree.sets.emplace_back();
@@ -226,9 +242,9 @@ class LightgbmReader {
     const std::vector<double> decisions = section.numbers("decision_type", splits);
     const std::vector<double> lefts = section.numbers("left_child", splits);
     const std::vector<double> rights = section.numbers("right_child", splits);
-    const BitSets sets = section.count("num_cat") > 0
-                             ? BitSets{section.numbers("cat_boundaries"), section.numbers("cat_threshold")}
-                             : BitSets{};
+    BitSets sets = section.count("num_cat") > 0
+                       ? BitSets{section.numbers("cat_boundaries"), section.numbers("cat_threshold")}
+                       : BitSets{};
     const auto child = [&](double link) {
       return static_cast<std::int32_t>(link < 0 ? splits + checked_index(-link - 1, splits + 1, "a leaf")
                                                 : checked_index(link, splits, "a child"));
@@ -288,6 +304,8 @@ class LightgbmReader {
   Imported result_;
   std::vector<spec::Input>& inputs_;
   spec::TreeEnsemble ensemble_;
+  std::map<std::string_view, std::size_t> first_with_info_;
+  std::optional<FieldNames> names_;
   std::map<std::uint32_t, std::uint32_t> nonzero_features_;
 };
 

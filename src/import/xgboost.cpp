@@ -93,10 +93,11 @@ class XgboostReader {
     const auto* objective = std::ranges::find(kObjectives, name, &Objective::name);
     if (objective == kObjectives.end())
       throw Malformed{fmt::format("the objective '{}' is not supported", name), 0, true};
-    read_inputs();
     // Several yes-or-no targets are each a probability.
-    add_targets(result_.model, scores_,
-                objective->classifies && (scores_ == 1 || objective->link == Link::Softmax));
+    const bool classifies = objective->classifies && (scores_ == 1 || objective->link == Link::Softmax);
+    check_declared_size(count_in(parameters_, "num_feature"), scores_, classifies);
+    read_inputs();
+    add_targets(result_.model, scores_, classifies);
     const std::string& kind = booster_["name"].text;
     if (kind == "gblinear") {
       result_.model.body = read_linear(objective->link);
@@ -233,13 +234,17 @@ class XgboostReader {
     const std::vector<double> codes = source["categories"].numbers();
     const std::vector<double> starts = numbers_in(source, "categories_segments", nodes.size());
     const std::vector<double> sizes = numbers_in(source, "categories_sizes", nodes.size());
+    // Sets that overlapped could add up to far more than the file holds.
+    std::size_t unused_codes = codes.size();
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       Tree::Node& node = tree.nodes[checked_index(nodes[i], tree.nodes.size(), "a categorical node")];
       if (node.left < 0) continue;
       spec::Input& input = result_.model.inputs[node.index];
       if (!input.categorical) make_categorical(input, DataType::Integer, {});
       const std::size_t first = checked_index(starts[i], codes.size() + 1, "a set's start");
-      const std::size_t size = checked_index(sizes[i], codes.size() - first + 1, "a set's size");
+      const std::size_t size =
+          checked_index(sizes[i], std::min(codes.size() - first, unused_codes) + 1, "a set's size");
+      unused_codes -= size;
       node = {node.right,        node.left,          node.index,
               Tree::Test::InSet, !node.missing_left, static_cast<double>(tree.sets.size())};
       std::vector<std::string>& set = tree.sets.emplace_back();
