@@ -21,6 +21,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kPieceBytes = std::size_t{1} << 18U;
+constexpr std::size_t kUsualMostRatio = 50;
 constexpr std::string_view kGzipMagic = "\x1F\x8B";
 
 [[noreturn]] void fail_reading(std::string code, std::string_view why, const std::string& name) {
@@ -31,6 +32,30 @@ void check_size(std::size_t size, const std::string& name) {
   if (size > kMaxDocumentBytes)
     fail_reading("limit", fmt::format("it is larger than the limit of {} GiB", kMaxDocumentBytes >> 30U),
                  name);
+}
+
+/// Returns the size of the pieces together.
+std::size_t inflate_pieces(std::string& bytes, const std::string& name, const auto& take) {
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(bytes.data()),
+                  .avail_in = static_cast<uInt>(bytes.size())};
+  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+  std::string piece(kPieceBytes, '\0');
+  for (std::size_t size = 0;;) {
+    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+    stream.avail_out = kPieceBytes;
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
+    const std::string_view inflated(piece.data(), kPieceBytes - stream.avail_out);
+    size += inflated.size();
+    check_size(size, name);
+    take(inflated);
+    if (status == Z_OK) continue;
+    if (status != Z_STREAM_END) fail_reading("io", "its gzip data is damaged or cut short", name);
+    // A gzip file may be several joined together.
+    if (!std::string_view(bytes).substr(bytes.size() - stream.avail_in).starts_with(kGzipMagic)) return size;
+    inflateReset(&stream);
+  }
 }
 
 /// XML's own rules: a byte-order mark, else the width of the first character, else the declaration.
@@ -77,12 +102,11 @@ std::string read_source(const std::filesystem::path& path) {
     bytes.reserve(size + 2 * kPieceBytes);
     runtime::prefer_huge_pages(bytes.data(), size);
   }
-  while (std::feof(file.get()) == 0) {
-    const std::size_t size = bytes.size();
-    check_size(size, path);
-    bytes.resize(size + kPieceBytes);
-    bytes.resize(size + std::fread(bytes.data() + size, 1, kPieceBytes, file.get()));
+  for (std::string piece(kPieceBytes, '\0'); std::feof(file.get()) == 0;) {
+    const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get());
     if (std::ferror(file.get()) != 0) fail_io();
+    check_size(bytes.size() + size, path);
+    bytes.append(piece, 0, size);
   }
   return unpack_source(std::move(bytes), path);
 }
@@ -90,24 +114,18 @@ std::string read_source(const std::filesystem::path& path) {
 std::string unpack_source(std::string bytes, const std::string& name) {
   check_size(bytes.size(), name);
   if (!bytes.starts_with(kGzipMagic)) return bytes;
-  z_stream stream{.next_in = reinterpret_cast<Bytef*>(bytes.data()),
-                  .avail_in = static_cast<uInt>(bytes.size())};
-  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
-  for (std::string text;;) {
-    const std::size_t size = text.size();
-    check_size(size, name);
-    text.resize(size + kPieceBytes);
-    stream.next_out = reinterpret_cast<Bytef*>(text.data() + size);
-    stream.avail_out = kPieceBytes;
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    text.resize(text.size() - stream.avail_out);
-    if (status == Z_OK) continue;
-    if (status != Z_STREAM_END) fail_reading("io", "its gzip data is damaged or cut short", name);
-    // A gzip file may be several joined together.
-    if (!std::string_view(bytes).substr(bytes.size() - stream.avail_in).starts_with(kGzipMagic)) return text;
-    inflateReset(&stream);
-  }
+  std::string text;
+  const auto keep = [&](std::string_view piece) { text += piece; };
+  // What swells as few documents do is only measured at first, so that a bomb is refused in little memory.
+  const std::size_t plausible = kUsualMostRatio * bytes.size() + kPieceBytes;
+  const std::size_t size = inflate_pieces(bytes, name, [&](std::string_view piece) {
+    if (text.size() < plausible) keep(piece);
+  });
+  if (text.size() == size) return text;
+  text.clear();
+  text.reserve(size);
+  inflate_pieces(bytes, name, keep);
+  return text;
 }
 
 std::string decode_xml(std::string bytes, const std::string& name) {

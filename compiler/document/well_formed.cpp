@@ -11,6 +11,7 @@ namespace pmmlc::compiler {
 namespace {
 
 constexpr std::size_t kPieceBytes = std::size_t{1} << 20U;
+constexpr std::size_t kLargestPieceBytes = std::size_t{1} << 27U;
 
 class Parser {
  public:
@@ -40,11 +41,16 @@ class Parser {
 
  private:
   XML_Error parse() {
-    std::string_view rest = text_.substr(start_);
-    for (bool is_last = false; !is_last; rest.remove_prefix(std::min(rest.size(), kPieceBytes))) {
-      is_last = rest.size() <= kPieceBytes;
-      const auto size = static_cast<int>(std::min(rest.size(), kPieceBytes));
-      if (XML_Parse(expat_.get(), rest.data(), size, is_last ? 1 : 0) != XML_STATUS_OK) break;
+    std::size_t fed = start_;
+    for (bool is_last = false; !is_last;) {
+      // Expat reads an unfinished token from its start with each piece, so the pieces grow with the token.
+      const std::string_view piece =
+          text_.substr(fed, std::clamp(fed - offset(), kPieceBytes, kLargestPieceBytes));
+      fed += piece.size();
+      is_last = fed == text_.size();
+      if (XML_Parse(expat_.get(), piece.data(), static_cast<int>(piece.size()), is_last ? 1 : 0) !=
+          XML_STATUS_OK)
+        break;
     }
     const XML_Error error = XML_GetErrorCode(expat_.get());
     if (error == XML_ERROR_NO_MEMORY) throw std::bad_alloc();
