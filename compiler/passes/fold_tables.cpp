@@ -13,6 +13,8 @@ using runtime::Table;
 /// Folding a large table into each of many users would cost more memory than it saves time.
 constexpr std::size_t kMaxEntriesPerSourceEntry = 64;
 constexpr std::size_t kFreeEntries = std::size_t{1} << 22U;
+/// Texts that are made while folding last as long as the model.
+constexpr std::size_t kMostTextBytes = std::size_t{64} << 20U;
 
 /// Operands that are all functions of one index, as a table each.
 struct Tabulated {
@@ -84,7 +86,8 @@ class TableFolder {
       std::vector<Expr> operands(args.begin() + 1, args.end());
       for (Expr& operand : operands) operand = as_lookup(operand);
       const auto known = args[0].is_true() ? tabulate(operands) : std::nullopt;
-      if (known) folded_calls_[id] = run_kernel(*program_.kernels[instruction.immediate], *known);
+      if (auto results = known ? run_kernel(*program_.kernels[instruction.immediate], *known) : std::nullopt)
+        folded_calls_[id] = std::move(*results);
       return std::nullopt;
     }
     if (instruction.op != Op::Lookup && !runtime::is_lane_op(instruction.op)) return std::nullopt;
@@ -101,7 +104,7 @@ class TableFolder {
     return builder_.lookup(std::move(table), known->index);
   }
 
-  std::vector<Expr> run_kernel(const runtime::Kernel& kernel, const Tabulated& known) {
+  std::optional<std::vector<Expr>> run_kernel(const runtime::Kernel& kernel, const Tabulated& known) {
     std::vector<Table> tables;
     for (const Type type : kernel.result_types()) tables.push_back({type});
     std::vector<Bits> arg_bits(known.args.size());
@@ -114,15 +117,19 @@ class TableFolder {
     for (Bits& bits : result_bits) results.push_back(&bits);
 
     for (std::size_t entry = 0; entry < known.entries; ++entry) {
+      if (text_bytes_ > kMostTextBytes) return std::nullopt;
       for (std::size_t arg = 0; arg < args.size(); ++arg) arg_bits[arg] = known.at(arg, entry);
       workspace_.scratch.reset();
-      workspace_.texts.reset();
+      workspace_.start_block();
       kernel.run({args, results, 1, workspace_});
       for (std::size_t i = 0; i < tables.size(); ++i) {
-        const Bits bits = result_bits[i];
-        tables[i].entries.push_back(tables[i].type == Type::Text
-                                        ? builder_.text_bits(*runtime::from_bits<runtime::Text>(bits))
-                                        : bits);
+        Bits bits = result_bits[i];
+        if (tables[i].type == Type::Text) {
+          const std::string_view text = *runtime::from_bits<runtime::Text>(bits);
+          text_bytes_ += text.size();
+          bits = builder_.text_bits(text);
+        }
+        tables[i].entries.push_back(bits);
       }
     }
     std::vector<Expr> lookups;
@@ -135,6 +142,7 @@ class TableFolder {
   Rewriter rewriter_;
   Builder& builder_;
   std::size_t budget_ = kFreeEntries;
+  std::size_t text_bytes_ = 0;
   std::unordered_map<ValueId, std::vector<Expr>> folded_calls_;
   runtime::Workspace workspace_;
 };

@@ -29,6 +29,14 @@ class Workspace {
   Arena scratch;  ///< Lasts for one kernel call.
   Arena texts;    ///< Lasts for one block of rows.
 
+  /// How much longer the block's long texts have been made; see strings.cpp.
+  std::size_t text_growth = 0;
+
+  void start_block() {
+    texts.reset();
+    text_growth = 0;
+  }
+
   /// This thread's own T, made on first use.
   template <class T>
   T& local() {

@@ -62,7 +62,7 @@ class ItemRunner {
   void run_block(std::size_t first) {
     const std::size_t count = std::min(items_.size() - first, kDefaultBlockRows);
     const Column column(items_.data());
-    workspace_.texts.reset();
+    workspace_.start_block();
     reader_.read_block({&column, 1}, first, count, frame_);
     executable_->run(frame_, count);
   }

@@ -1,9 +1,11 @@
 #include "runtime/kernels/strings.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "pmmlc/error.h"
 #include "runtime/data/json_text.h"
 #include "runtime/data/scalar_text.h"
 #include "runtime/text/unicode.h"
@@ -13,7 +15,30 @@ namespace {
 
 /// Bounds on repeated rewriting, which a careless table can make endless.
 constexpr int kMaxRewriteRounds = 100;
-constexpr std::size_t kMaxRewrittenBytes = std::size_t{64} << 20U;
+
+/// A few dozen fields that each double a text would fill any memory.
+constexpr std::size_t kLongTextBytes = std::size_t{256} << 10U;
+constexpr std::size_t kMaxGrowthBytes = std::size_t{256} << 20U;
+
+/// For a result of `size` bytes that is made of a text of `source_size`.
+void count_growth(Row row, std::size_t source_size, std::size_t size) {
+  if (size <= std::max(source_size, kLongTextBytes)) return;
+  if ((row.call.workspace.text_growth += size - source_size) <= kMaxGrowthBytes) return;
+  throw Error(
+      Error::Kind::Invalid, "limit",
+      fmt::format("the model's functions lengthen texts past the limit of {} MiB", kMaxGrowthBytes >> 20U));
+}
+
+/// For a result that joins every `step`th argument.
+void count_joining(Row row, std::size_t step) {
+  std::size_t longest = 0;
+  std::size_t total = 0;
+  for (std::size_t arg = 0; arg < row.size(); arg += step) {
+    longest = std::max(longest, row.text(arg).size());
+    total += row.text(arg).size();
+  }
+  count_growth(row, longest, total);
+}
 
 KernelPtr case_kernel(std::string_view name, void (*append)(std::string_view, std::string&)) {
   return row_kernel(name, [append](Row row) {
@@ -52,10 +77,11 @@ Text rewrite(Row row, std::span<const Rewrite> rewrites, bool repeat) {
     for (const auto& [pattern, replacement] : rewrites) {
       next.clear();
       pattern.replace_all(current, replacement, next, row.call.workspace);
-      if (next.size() > kMaxRewrittenBytes) throw Regex::Failure{};
       std::swap(current, next);
     }
-    if (!repeat || current == before) return row.store(current);
+    if (repeat && current != before) continue;
+    count_growth(row, row.text(0).size(), current.size());
+    return row.store(current);
   }
   throw Regex::Failure{};
 }
@@ -87,6 +113,7 @@ KernelPtr substring_kernel() {
 
 KernelPtr concat_kernel() {
   return row_kernel("concat", [](Row row) {
+    count_joining(row, 1);
     std::string& out = row.buffer();
     for (std::size_t arg = 0; arg < row.size(); ++arg) out += row.text(arg);
     return row.store(out);
@@ -100,6 +127,7 @@ KernelPtr compare_kernel() {
 
 KernelPtr json_array_kernel() {
   return row_kernel("json-array", [](Row row) {
+    count_joining(row, 2);
     std::string& out = row.buffer() = "[";
     for (std::size_t arg = 0; arg < row.size(); arg += 2) {
       if (row.get<Bool>(arg + 1) == 0) continue;
@@ -114,6 +142,7 @@ KernelPtr json_string_kernel() {
   return row_kernel("json-string", [](Row row) {
     std::string& out = row.buffer() = "";
     append_json_string(row.text(0), out);
+    count_growth(row, row.text(0).size(), out.size());
     return row.store(out);
   });
 }

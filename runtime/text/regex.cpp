@@ -14,7 +14,9 @@ namespace pmmlc::runtime {
 namespace {
 
 constexpr std::uint32_t kMaxGroups = 99;
+constexpr std::uint32_t kHeapKibibytes = 256U << 10U;
 constexpr std::uint32_t kMatchLimit = 10'000'000;
+constexpr std::size_t kMaxReplacedBytes = std::size_t{64} << 20U;
 constexpr std::size_t kJitStackBytes = std::size_t{8} << 20U;
 
 /// What one thread needs to run any pattern.
@@ -22,6 +24,8 @@ struct Matcher {
   Matcher() {
     if (!data || !context) throw std::bad_alloc();
     pcre2_set_match_limit(context.get(), kMatchLimit);
+    // Without PCRE2's JIT, backtracking takes heap in place of that stack.
+    pcre2_set_heap_limit(context.get(), kHeapKibibytes);
     pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
   }
 
@@ -211,18 +215,22 @@ void Regex::find_all(std::string_view text, std::vector<std::string_view>& match
 
 void Regex::replace_all(std::string_view text, const Replacement& replacement, std::string& out,
                         Workspace& workspace) const {
+  const auto append = [&](std::string_view part) {
+    if (out.size() + part.size() > kMaxReplacedBytes) throw Failure{};
+    out += part;
+  };
   std::size_t copied = 0;
   for_each_match(text, workspace, [&](const PCRE2_SIZE* bounds) {
-    out += text.substr(copied, bounds[0] - copied);
+    append(text.substr(copied, bounds[0] - copied));
     for (const auto& [literal, group] : replacement.pieces) {
-      out += literal;
+      append(literal);
       if (!group || bounds[2 * *group] == PCRE2_UNSET) continue;
-      out += text.substr(bounds[2 * *group], bounds[2 * *group + 1] - bounds[2 * *group]);
+      append(text.substr(bounds[2 * *group], bounds[2 * *group + 1] - bounds[2 * *group]));
     }
     copied = bounds[1];
     return true;
   });
-  out += text.substr(copied);
+  append(text.substr(copied));
 }
 
 }  // namespace pmmlc::runtime

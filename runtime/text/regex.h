@@ -24,7 +24,7 @@ struct PatternError : std::runtime_error {
 /// A regular expression in Java's dialect, which is what PMML producers write, run by PCRE2.
 class Regex {
  public:
-  /// Thrown by a search that passes the limit on backtracking, or whose text is not UTF-8.
+  /// Thrown past the limits on backtracking and on the length of a result, or for text that is not UTF-8.
   struct Failure {};
 
   /// Text with `$1` references to groups.

@@ -124,7 +124,7 @@ Worker::Worker(const CompiledModel& model)
 void Worker::reset() { runtime::forget_history(workspace_); }
 
 ScoredRow Worker::score(std::span<const Cell> row) {
-  workspace_.texts.reset();
+  workspace_.start_block();
   Frames& frames = frames_for(model_.reader.read_row(row, general_.row));
   frames.variant.executable->run(frames.row, 1);
   if (const std::uint32_t site = *frames.row_site; site != 0) [[unlikely]] {
@@ -155,7 +155,7 @@ void Worker::score(std::span<const Column> columns, std::size_t first, std::size
                    ResultStore::Shard& shard) {
   while (first < end) {
     const Block block{first, std::min(end - first, model_.block_rows)};
-    workspace_.texts.reset();
+    workspace_.start_block();
     Frame& inputs = general_.for_rows(block.rows);
     Frames& frames =
         frames_for(block.rows == 1 ? model_.reader.read_row(columns, first, inputs)
