@@ -25,6 +25,7 @@ add_library(pmmlc_compiler STATIC
   lower/advice/reachability.cpp
   lower/advice/unread.cpp
   lower/context.cpp
+  lower/deep_stack.cpp
   lower/expressions/aggregate.cpp
   lower/expressions/apply.cpp
   lower/expressions/arithmetic_builtins.cpp
@@ -41,6 +42,7 @@ add_library(pmmlc_compiler STATIC
   lower/fields/matching.cpp
   lower/fields/mining_schema.cpp
   lower/fields/scope.cpp
+  lower/labels.cpp
   lower/lower.cpp
   lower/model.cpp
   lower/models/anomaly_detection.cpp

@@ -13,6 +13,7 @@ add_executable(unit_tests
   unit/main.cpp
   unit/random_model.cpp
   unit/sequence_test.cpp
+  unit/stack_test.cpp
   unit/support.cpp
   unit/train_test.cpp)
 target_link_libraries(unit_tests PRIVATE pmmlc_tools doctest::doctest)

@@ -94,6 +94,39 @@ std::vector<Cell> written_cells(Element matrix) {
   return cells;
 }
 
+/// With no cells yet.
+Matrix<double> checked_shape(Element matrix, const std::vector<Cell>& cells, std::optional<std::size_t> rows,
+                             std::optional<std::size_t> columns) {
+  const bool is_dense = !cells.empty() && cells[0].source.is("Array");
+  const bool is_square = matrix.choice("kind") != "any";
+  const auto extent = [&](std::string_view attribute, double Cell::* index,
+                          std::optional<std::size_t> needed) {
+    double written = 0;
+    for (const Cell& cell : cells)
+      written = std::max(written, is_square ? std::max(cell.row, cell.column) : cell.*index);
+    const auto declared = matrix.find_number(attribute);
+    if (is_dense && declared && declared != written)
+      matrix.warn("wrong-count", fmt::format("{} is {}, but there are {}", attribute, *declared, written),
+                  matrix.text(attribute));
+    const double size =
+        is_dense ? written : declared.value_or(needed ? static_cast<double>(*needed) : written);
+    if (needed && size != static_cast<double>(*needed)) {
+      matrix.fail("wrong-size", fmt::format("the Matrix has {} {}, but the model needs {}", size,
+                                            index == &Cell::row ? "rows" : "columns", *needed));
+    }
+    return checked_size(matrix, size);
+  };
+  Matrix<double> result{extent("nbRows", &Cell::row, rows), extent("nbCols", &Cell::column, columns)};
+  if (is_square && result.rows != result.columns)
+    matrix.fail("wrong-size", "a Matrix of this kind must be square");
+  checked_size(matrix, static_cast<double>(result.rows) * static_cast<double>(result.columns));
+  for (const Cell& cell : cells) {
+    checked_index(cell.source, cell.row, result.rows);
+    checked_index(cell.source, cell.column, result.columns);
+  }
+  return result;
+}
+
 }  // namespace
 
 std::vector<std::string> array_items(Element array) {
@@ -136,36 +169,14 @@ std::vector<double> array_numbers(Element array, std::optional<std::size_t> size
 Matrix<double> read_matrix(Element matrix, std::optional<std::size_t> rows,
                            std::optional<std::size_t> columns) {
   const std::vector<Cell> cells = written_cells(matrix);
-  const bool is_dense = !cells.empty() && cells[0].source.is("Array");
   const bool is_square = matrix.choice("kind") != "any";
-  const auto extent = [&](std::string_view attribute, double Cell::* index,
-                          std::optional<std::size_t> needed) {
-    double written = 0;
-    for (const Cell& cell : cells)
-      written = std::max(written, is_square ? std::max(cell.row, cell.column) : cell.*index);
-    const auto declared = matrix.find_number(attribute);
-    if (is_dense && declared && declared != written)
-      matrix.warn("wrong-count", fmt::format("{} is {}, but there are {}", attribute, *declared, written),
-                  matrix.text(attribute));
-    const double size =
-        is_dense ? written : declared.value_or(needed ? static_cast<double>(*needed) : written);
-    if (needed && size != static_cast<double>(*needed)) {
-      matrix.fail("wrong-size", fmt::format("the Matrix has {} {}, but the model needs {}", size,
-                                            index == &Cell::row ? "rows" : "columns", *needed));
-    }
-    return checked_size(matrix, size);
-  };
-  Matrix<double> result{extent("nbRows", &Cell::row, rows), extent("nbCols", &Cell::column, columns)};
-  if (is_square && result.rows != result.columns)
-    matrix.fail("wrong-size", "a Matrix of this kind must be square");
-  result.cells.assign(
-      checked_size(matrix, static_cast<double>(result.rows) * static_cast<double>(result.columns)),
-      matrix.find_number("offDiagDefault").value_or(0));
+  Matrix<double> result = checked_shape(matrix, cells, rows, columns);
+  result.cells.assign(result.rows * result.columns, matrix.find_number("offDiagDefault").value_or(0));
   for (std::size_t i = 0; i < std::min(result.rows, result.columns); ++i)
     result.at(i, i) = matrix.find_number("diagDefault").value_or(0);
   for (const Cell& cell : cells) {
-    const std::size_t down = checked_index(cell.source, cell.row, result.rows);
-    const std::size_t across = checked_index(cell.source, cell.column, result.columns);
+    const auto down = static_cast<std::size_t>(cell.row) - 1;
+    const auto across = static_cast<std::size_t>(cell.column) - 1;
     result.at(down, across) = cell.value;
     if (is_square) result.at(across, down) = cell.value;
   }
@@ -177,7 +188,8 @@ void check_described_sizes(Element element) {
   try {
     if (element.is("Array")) array_items(element);
     // The cells of this one are words.
-    if (element.is("Matrix") && !element.parent().is("CorrelationMethods")) read_matrix(element);
+    if (element.is("Matrix") && !element.parent().is("CorrelationMethods"))
+      checked_shape(element, written_cells(element), {}, {});
   } catch (const Abandoned&) {
     return;
   }

@@ -14,6 +14,8 @@ namespace {
 /// A blank that is an element's whole content is a value, as in a table cell.
 constexpr unsigned kParseOptions = pugi::parse_default | pugi::parse_ws_pcdata_single;
 constexpr std::size_t kLeastBytesForThread = std::size_t{1} << 18U;
+constexpr std::size_t kLeastAllowanceGib = 1;
+constexpr std::size_t kAllowancePerByte = 100;
 
 std::string prefix_of(pugi::xml_node root) {
   constexpr std::string_view kDeclaration = "xmlns:";
@@ -60,6 +62,15 @@ std::optional<std::size_t> Document::offset_of(std::string_view part) const {
   const auto offset =
       reinterpret_cast<std::uintptr_t>(part.data()) - reinterpret_cast<std::uintptr_t>(parsed_text_);
   return offset < text_.size() ? std::optional(offset) : std::nullopt;
+}
+
+std::size_t Document::memory_allowance() const {
+  return (kLeastAllowanceGib << 30U) + kAllowancePerByte * text_.size();
+}
+
+void Document::fail_allowance(Element where) {
+  where.fail("limit", fmt::format("{} expands past the limit of {} GiB plus {} times the document's size",
+                                  where.name(), kLeastAllowanceGib, kAllowancePerByte));
 }
 
 void Document::fail(std::string code, const XmlFault& fault) const {

@@ -42,6 +42,11 @@ class Document {
 
   Findings& findings() { return findings_; }
 
+  /// The bytes that lowering a model may take. Classes times segments, say, can far outgrow the text.
+  std::size_t memory_allowance() const;
+  /// Reports that `where` needs more than that, and throws Abandoned.
+  [[noreturn]] static void fail_allowance(Element where);
+
   /// Reading a broken attribute's value, or a broken element's children, throws Abandoned.
   void mark_broken(const void* value_or_node) { broken_.insert(value_or_node); }
   void require_intact(const void* value_or_node) const {

@@ -177,6 +177,14 @@ void Element::unsupported(std::string_view feature, std::string_view culprit) co
 
 bool Element::is_validated() const { return document_ != nullptr && document_->findings().is_thorough(); }
 
+bool Element::affords_hint(std::size_t candidates) const {
+  return document_->findings().affords_hint(candidates);
+}
+
+std::string Element::hint(std::string_view name, const std::vector<std::string>& candidates) const {
+  return affords_hint(candidates.size()) ? suggestion(name, candidates) : "";
+}
+
 std::string lacks_attribute(Element element, std::string_view attribute) {
   return fmt::format("{} needs the attribute {}", element.name(), attribute);
 }

@@ -72,6 +72,11 @@ class Element {
   /// Whether the document is being validated, so that what loading would not report is worth looking for.
   bool is_validated() const;
 
+  /// Whether it is worth looking for a suggestion() among so many names.
+  bool affords_hint(std::size_t candidates) const;
+  /// The suggestion(), if it is.
+  std::string hint(std::string_view name, const std::vector<std::string>& candidates) const;
+
   /// Of its '<', in the document's text.
   std::size_t offset() const;
 

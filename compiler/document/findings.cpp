@@ -12,6 +12,7 @@ namespace pmmlc::compiler {
 namespace {
 
 constexpr std::size_t kMostErrors = 10'000;
+constexpr std::size_t kMostSearchedForHints = 500'000;
 constexpr std::size_t kMostKeptPerCode = 500;
 constexpr std::size_t kErrorsListedPerCode = 20;
 constexpr std::size_t kWarningsListedPerCode = 5;
@@ -50,6 +51,11 @@ void Findings::add(Code code, bool is_error, std::size_t offset, std::string mes
                    .file = file_});
     throw Error(Error::Kind::Invalid, std::move(all));
   }
+}
+
+bool Findings::affords_hint(std::size_t candidates) {
+  searched_for_hints_ += candidates;
+  return searched_for_hints_ <= kMostSearchedForHints;
 }
 
 std::vector<std::pair<std::size_t, Diagnostic>> Findings::list(const CodeInfo& code, const OfCode& found,

@@ -29,6 +29,9 @@ class Findings {
   /// Throws Error once there are too many errors for more to be of use.
   void add(Code code, bool is_error, std::size_t offset, std::string message);
 
+  /// Whether a hint may be looked for among so many names. That stops once many have been searched.
+  bool affords_hint(std::size_t candidates);
+
   /// In document order. A message is given once, where it first applies, and each code only a few times.
   std::vector<Diagnostic> diagnostics(bool strict = false) const;
 
@@ -57,6 +60,7 @@ class Findings {
   bool has_errors_ = false;
   bool has_unsupported_ = false;
   std::size_t distinct_errors_ = 0;
+  std::size_t searched_for_hints_ = 0;
   std::array<OfCode, kCodes.size()> by_code_;
 };
 

@@ -10,6 +10,9 @@ namespace {
 using runtime::Instruction;
 using runtime::Table;
 
+/// With its place in the index, and the room that its vectors leave for growing.
+constexpr std::size_t kBytesPerInstruction = 128;
+
 template <class T>
 std::size_t hash_items(const std::vector<T>& items) {
   return std::hash<std::string_view>()(
@@ -92,13 +95,20 @@ Builder::Builder(const runtime::Program& original) {
   program_.texts = original.texts;
 }
 
+void Builder::spend(std::size_t bytes) {
+  if (bytes > allowance_) throw TooLarge();
+  allowance_ -= bytes;
+}
+
 Expr Builder::emit(Instruction instruction) {
   const std::size_t hash = hash_items(instruction.args) ^ (instruction.immediate * 0x9E3779B97F4A7C15U +
                                                            static_cast<std::size_t>(instruction.op));
   const auto next = static_cast<ValueId>(program_.code.size());
   const ValueId id = instructions_.find_or_add(
       hash, next, [&](ValueId known) { return program_.code[known] == instruction; });
-  if (id == next) program_.code.push_back(std::move(instruction));
+  if (id != next) return {this, id};
+  spend(kBytesPerInstruction + instruction.args.size() * sizeof(ValueId));
+  program_.code.push_back(std::move(instruction));
   return {this, id};
 }
 
@@ -154,7 +164,10 @@ Expr Builder::lookup(const std::shared_ptr<const Table>& table, Expr index) {
         const Table& other = *program_.tables[known];
         return other.type == table->type && other.entries == table->entries;
       });
-  if (position == next) program_.tables.push_back(table);
+  if (position == next) {
+    spend(table->entries.size() * sizeof(Bits));
+    program_.tables.push_back(table);
+  }
   return emit({Op::Lookup, table->type, position, {index.id}});
 }
 

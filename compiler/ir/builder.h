@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -35,6 +36,12 @@ class Builder {
 
   runtime::Program& program() { return program_; }
 
+  /// Thrown once the program has taken more memory than it was allowed.
+  struct TooLarge {};
+  void allow(std::size_t bytes) { allowance_ = bytes; }
+  /// Counts memory that is about to be taken. The builder counts its own instructions and tables.
+  void spend(std::size_t bytes);
+
   Expr input(std::size_t column, Type type);
   Expr constant(Type type, Bits bits);
   Expr number(Type type, double value) { return constant(type, number_bits(type, value)); }
@@ -66,6 +73,7 @@ class Builder {
   Expr emit_guarded(Op op, std::size_t immediate, Expr guard, std::span<const Expr> args);
 
   runtime::Program program_;
+  std::size_t allowance_ = std::numeric_limits<std::size_t>::max();
   HashIndex instructions_;
   HashIndex tables_;
   std::unordered_map<const runtime::Kernel*, std::size_t> kernel_indices_;

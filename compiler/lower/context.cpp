@@ -4,7 +4,16 @@
 
 #include <fmt/format.h>
 
+#include "compiler/document/document.h"
+#include "compiler/lower/deep_stack.h"
+
 namespace pmmlc::compiler {
+namespace {
+
+/// A level takes a few kilobytes.
+constexpr std::size_t kMostNestingOnAnyStack = 24;
+
+}  // namespace
 
 NamedElements index_by_name(Element parent, std::string_view child_name, std::string_view attribute) {
   NamedElements index;
@@ -30,7 +39,9 @@ Context::Context(Element root)
       data_fields(index_by_name(pmml.child("DataDictionary"), "DataField")),
       dictionary_fields(index_by_name(pmml.child("TransformationDictionary"), "DerivedField")),
       functions(index_by_name(pmml.child("TransformationDictionary"), "DefineFunction")),
-      guard(builder.boolean(true)) {}
+      guard(builder.boolean(true)) {
+  builder.allow(root.document().memory_allowance());
+}
 
 Expr Context::site(std::string_view field, std::string reason, std::optional<std::size_t> input) {
   auto& sites = builder.program().sites;
@@ -44,13 +55,30 @@ Expr Context::error_if(Expr condition, std::string reason) {
 }
 
 bool Context::is_json_array(Expr text) {
-  if (json_arrays.contains(text.id)) return true;
   const runtime::Program& program = builder.program();
-  const runtime::Instruction& source = text.instruction();
-  if (source.op == Op::Result)
-    return program.kernels[program.code[source.args[0]].immediate]->name() == "json-array";
-  return source.op == Op::Select && source.type == Type::Text && is_json_array({&builder, source.args[1]}) &&
-         is_json_array({&builder, source.args[2]});
+  // Nothing for a choice that is still to be looked into.
+  const auto known = [&](ValueId id) -> std::optional<bool> {
+    if (json_arrays.contains(id)) return true;
+    const runtime::Instruction& source = program.code[id];
+    if (source.op == Op::Result)
+      return program.kernels[program.code[source.args[0]].immediate]->name() == "json-array";
+    if (source.op != Op::Select || source.type != Type::Text) return false;
+    const auto found = choices_of_arrays_.find(id);
+    return found == choices_of_arrays_.end() ? std::nullopt : std::optional(found->second);
+  };
+  if (const auto answer = known(text.id)) return *answer;
+  // Choices can be chained far deeper than anything is nested.
+  for (std::vector<ValueId> pending = {text.id}; !pending.empty();) {
+    const std::vector<ValueId>& args = program.code[pending.back()].args;
+    const ValueId deciding = known(args[1]) == true ? args[2] : args[1];
+    if (const auto answer = known(deciding)) {
+      choices_of_arrays_[pending.back()] = *answer;
+      pending.pop_back();
+    } else {
+      pending.push_back(deciding);
+    }
+  }
+  return choices_of_arrays_.at(text.id);
 }
 
 Nested::Nested(Context& context, Element element) : context_(context) {
@@ -60,6 +88,7 @@ Nested::Nested(Context& context, Element element) : context_(context) {
         fmt::format("expressions, fields, predicates and segments are nested past the limit of {} levels",
                     kMaxNesting));
   }
+  if (context.nesting == kMostNestingOnAnyStack) require_deep_stack();
   ++context.nesting;
 }
 

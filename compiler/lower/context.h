@@ -15,6 +15,7 @@
 #include "compiler/document/element.h"
 #include "compiler/document/temporarily.h"
 #include "compiler/ir/builder.h"
+#include "compiler/lower/labels.h"
 #include "compiler/lower/parts.h"
 #include "pmmlc/model.h"
 #include "runtime/kernels/dictionary.h"
@@ -26,6 +27,9 @@ namespace pmmlc::compiler {
 inline constexpr std::size_t kMaxNesting = 1000;
 /// Functions are expanded at each call, so a small document could ask for a vast program.
 inline constexpr std::size_t kMaxFunctionCalls = 1'000'000;
+inline constexpr std::size_t kMaxExpandedBytes = std::size_t{1} << 30U;
+
+struct Domain;
 
 using NamedElements = std::unordered_map<std::string_view, Element>;
 
@@ -53,6 +57,8 @@ class Context {
   std::string_view field_name;
   std::size_t nesting = 0;
   std::size_t function_calls = 0;
+  /// The text of a DefineFunction counts once for each call.
+  std::size_t expanded_bytes = 0;
   /// The DefineFunctions being expanded, since the last field began.
   std::vector<pugi::xml_node> active_functions;
   std::unordered_set<std::string_view> called_functions;
@@ -83,6 +89,19 @@ class Context {
 
   /// By the value that each encodes.
   std::unordered_map<ValueId, std::shared_ptr<runtime::Dictionary>> dictionaries;
+  /// How many entries have gone into tables by category code that mention few of the codes.
+  std::size_t sparse_entries = 0;
+
+  struct Ranking {
+    Expr key;
+    std::unordered_map<Bits, std::size_t> positions;
+  };
+  /// By a text and the list that orders it.
+  std::map<std::pair<ValueId, std::shared_ptr<const Domain>>, Ranking> rankings;
+  /// By target: see Target::listed_labels().
+  std::unordered_map<std::string_view, std::optional<Labels>> listed_labels;
+  /// Whether any OutputField of the document has this feature, once that has been looked for.
+  std::optional<bool> wants_standard_error;
 
   struct TextSearch {
     std::shared_ptr<runtime::TermCounter> counter;
@@ -94,6 +113,8 @@ class Context {
 
  private:
   std::map<std::pair<std::string, std::string>, std::size_t> site_numbers_;
+  /// What is_json_array() has found.
+  std::unordered_map<ValueId, bool> choices_of_arrays_;
 };
 
 /// Holds one level of kMaxNesting.

@@ -5,7 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "compiler/document/document.h"
 #include "compiler/lower/advice/unread.h"
+#include "compiler/lower/deep_stack.h"
 #include "compiler/lower/expressions/expression.h"
 #include "compiler/lower/fields/mining_schema.h"
 #include "compiler/lower/model.h"
@@ -44,19 +46,19 @@ runtime::Output make_output(Context& context, const NamedOutput& output, Element
 
 Lowered finish(Context& context, Inputs& inputs, const ModelResult& result, Element model, bool all_outputs) {
   Expr error = context.builder.code(0);
-  std::vector<NamedOutput> columns;
+  NamedOutputs columns;
   for (const Prediction& prediction : result.predictions) {
     const Expr failure = prediction.failure.error();
     const Expr undefined = context.error_if(is_undefined(prediction), "the prediction is not a number");
     error = either_error(error, select(equal(failure, 0), undefined, failure));
     if (!prediction.has_column) continue;
-    columns.push_back({prediction.target.name.empty() ? "_target" : prediction.target.name,
-                       predicted_value(context, prediction, model)});
+    columns.append({prediction.target.name.empty() ? "_target" : prediction.target.name,
+                    predicted_value(context, prediction, model)});
   }
   for (const NamedOutput& output : result.outputs) {
     // Whether a row is refused does not depend on which outputs are shown.
     error = either_error(error, output.value.error);
-    if (output.is_final || all_outputs) add_output(columns, output);
+    if (output.is_final || all_outputs) columns.set(output);
   }
 
   if (columns.empty()) model.fail("incomplete", "the model has no target and no final OutputField");
@@ -71,6 +73,25 @@ Lowered finish(Context& context, Inputs& inputs, const ModelResult& result, Elem
   program.outputs = std::move(outputs);
   program.refusal = refusal.id;
   return {std::move(program), std::move(context.outline)};
+}
+
+/// Gives nothing if it finds more lists than `list_names` has, and adds them to it.
+std::optional<Lowered> lower_with_lists(Element model, const Options& options,
+                                        std::set<std::string_view>& list_names) {
+  Context context(model.document().root());
+  context.list_names = list_names;
+  check_supported(model);
+  Scope root(context, lower_derived_field);
+  Inputs inputs(root, model.child("MiningSchema"));
+  ModelResult result;
+  Parts parts;
+  parts.lower([&] { result = lower_model(root, model, nullptr); });
+  if (std::exchange(list_names, context.list_names) != context.list_names) return std::nullopt;
+  // Lists are read without the scope, which would take them for unused.
+  for (const std::string_view name : list_names) root.bind_broken(name);
+  if (model.is_validated()) Parts().lower([&] { check_unread(root, model); });
+  parts.finish();
+  return finish(context, inputs, result, model, options.all_outputs);
 }
 
 }  // namespace
@@ -104,24 +125,14 @@ Element choose_model(Element pmml, std::string_view name) {
 std::optional<Lowered> lower(Element model, const Options& options) {
   std::optional<Lowered> lowered;
   std::set<std::string_view> list_names;
-  for (bool found_lists = true; std::exchange(found_lists, false);) {
+  for (std::optional<std::size_t> known; known != list_names.size();) {
+    known = list_names.size();
     Parts().lower([&] {
-      Context context(model.document().root());
-      context.list_names = list_names;
-      check_supported(model);
-      Scope root(context, lower_derived_field);
-      Inputs inputs(root, model.child("MiningSchema"));
-      ModelResult result;
-      Parts parts;
-      parts.lower([&] { result = lower_model(root, model, nullptr); });
-      found_lists = context.list_names != list_names;
-      list_names = context.list_names;
-      if (found_lists) return;
-      // Lists are read without the scope, which would take them for unused.
-      for (const std::string_view name : list_names) root.bind_broken(name);
-      if (model.is_validated()) Parts().lower([&] { check_unread(root, model); });
-      parts.finish();
-      lowered = finish(context, inputs, result, model, options.all_outputs);
+      try {
+        run_with_enough_stack([&] { lowered = lower_with_lists(model, options, list_names); });
+      } catch (const Builder::TooLarge&) {
+        Document::fail_allowance(model);
+      }
     });
   }
   return model.document().findings().has_errors() ? std::nullopt : std::move(lowered);

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
 #include "compiler/document/collections.h"
+#include "compiler/document/document.h"
 #include "compiler/lower/parts.h"
 #include "runtime/data/cell_reader.h"
 
@@ -84,11 +86,11 @@ class Verifier {
     const std::string_view key = group_field(model, element);
     const auto inputs = positions_of(model.inputs());
     const auto outputs = positions_of(model.outputs());
-    std::vector<std::string_view> targets;
+    std::unordered_set<std::string_view> targets;
     for (const Element field : element.child("MiningSchema").children("MiningField"))
-      targets.push_back(field.text("name"));
+      targets.insert(field.text("name"));
     for (const Element field : element.child("Output").children("OutputField"))
-      std::erase(targets, field.text("name"));
+      targets.erase(field.text("name"));
 
     for (const Element field :
          element.child("ModelVerification").child("VerificationFields").children("VerificationField")) {
@@ -101,18 +103,22 @@ class Verifier {
       } else if (outputs.contains(name)) {
         expectations_.push_back(
             {column, outputs.at(name), {field.number("precision"), field.number("zeroThreshold")}});
-      } else if (std::ranges::count(targets, name) == 0 && name != key) {
+      } else if (!targets.contains(name) && name != key) {
         field.warn("undefined-field", fmt::format("the model has no input or result named '{}'", name), name);
       }
     }
     // Beside OutputFields, a target's column holds the values that the model was trained on.
     const auto is_target = [&](const Expectation& one) {
-      return std::ranges::count(targets, model.outputs()[one.output].name) > 0;
+      return targets.contains(model.outputs()[one.output].name);
     };
     if (!std::ranges::all_of(expectations_, is_target)) std::erase_if(expectations_, is_target);
   }
 
   void check(const std::vector<Element>& elements) {
+    // A row may leave out any number of cells.
+    if (elements.size() * names_.size() * (sizeof(Element) + sizeof(std::string)) >
+        elements[0].document().memory_allowance())
+      compiler::Document::fail_allowance(elements[0].parent());
     const compiler::TableColumns columns(names_);
     std::vector<std::vector<Row>> groups;
     std::unordered_map<std::string, std::size_t> group_of_key;

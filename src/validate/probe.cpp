@@ -14,6 +14,7 @@ using compiler::Element;
 
 /// There is a row for each input, so the work grows with their square.
 constexpr std::size_t kMostInputs = 2000;
+constexpr std::size_t kMostResults = 10'000'000;
 
 Cell usual_value(const Field& input, Element data_field) {
   if (!input.categories.empty()) return std::string_view(input.categories[0]);
@@ -35,8 +36,9 @@ Cell usual_value(const Field& input, Element data_field) {
 
 void probe_missing_inputs(const Model& model, Element element) {
   const std::size_t count = model.inputs().size();
+  if (count > kMostInputs || count * model.outputs().size() > kMostResults) return;
   // An empty result is no fault where it comes of the other rows, or of the basket that is tried.
-  if (count > kMostInputs || model.is_sequential() || element.is("AssociationModel")) return;
+  if (model.is_sequential() || element.is("AssociationModel")) return;
   const auto data_fields = compiler::index_by_name(element.parent().child("DataDictionary"), "DataField");
   const auto mining_fields = compiler::index_by_name(element.child("MiningSchema"), "MiningField");
   // Row 0 is whole, and row 1 + i lacks input i.

@@ -29,8 +29,10 @@ const Builtin& find_builtin(const Context& context, Element apply) {
   if (name.starts_with("x-") || name.find('.') != std::string_view::npos)
     apply.unsupported(fmt::format("the function '{}'", name), name);
   std::vector<std::string> known;
-  for (const auto& [other, builtin] : builtins()) known.emplace_back(other);
-  for (const auto& [other, definition] : context.functions) known.emplace_back(other);
+  if (apply.affords_hint(builtins().size() + context.functions.size())) {
+    for (const auto& [other, builtin] : builtins()) known.emplace_back(other);
+    for (const auto& [other, definition] : context.functions) known.emplace_back(other);
+  }
   apply.fail(
       "unknown-function",
       fmt::format("there is no function named '{}'{}", name,
@@ -69,14 +71,28 @@ FieldValue call_builtin(Application& call, const Builtin& builtin) {
   return result;
 }
 
+/// Up to the next node of the document.
+std::size_t source_bytes(Element element) {
+  for (pugi::xml_node node = element.node(); !node.empty(); node = node.parent()) {
+    if (const pugi::xml_node next = node.next_sibling())
+      return static_cast<std::size_t>(next.offset_debug()) - element.offset();
+  }
+  return element.document().text().size() - element.offset();
+}
+
+void count_expansion(Context& context, Element apply, Element definition) {
+  context.expanded_bytes += source_bytes(definition);
+  if (++context.function_calls > kMaxFunctionCalls || context.expanded_bytes > kMaxExpandedBytes) {
+    apply.fail("limit", fmt::format("the functions expand past the limit of {} calls or {} MiB",
+                                    kMaxFunctionCalls, kMaxExpandedBytes >> 20U));
+  }
+}
+
 FieldValue expand_function(Scope& caller, Application& call, Element definition,
                            FieldValue (*lower)(Scope&, Element)) {
   const std::vector<Element> parameters = definition.children("ParameterField");
   call.context.called_functions.insert(definition.text("name"));
-  if (++call.context.function_calls > kMaxFunctionCalls) {
-    call.apply.fail("limit",
-                    fmt::format("the functions expand past the limit of {} calls", kMaxFunctionCalls));
-  }
+  count_expansion(call.context, call.apply, definition);
   std::vector<pugi::xml_node>& active = call.context.active_functions;
   if (std::ranges::find(active, definition.node()) != active.end()) {
     call.apply.unsupported(fmt::format("the recursive function '{}'", definition.text("name")));

@@ -15,14 +15,13 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// The threshold on the scale of ordering_key().
-double read_threshold(const FieldValue& field, Element predicate) {
+double read_threshold(Context& context, const FieldValue& field, Element predicate) {
   const std::string_view text = predicate.text("value");
   if (field.is_text()) {
-    const auto& listed = field.domain->values;
-    const auto found = std::ranges::find(listed, field.data.builder->text_bits(text));
-    if (found == listed.end())
+    const auto rank = rank_of(context, field, text);
+    if (!rank)
       predicate.fail("bad-value", fmt::format("'{}' is not one of the ordinal field's values", text), text);
-    return static_cast<double>(found - listed.begin());
+    return static_cast<double>(*rank);
   }
   if (!runtime::is_real(field.data.type())) {
     if (const auto bits = comparand(field, text, predicate))
@@ -42,7 +41,7 @@ void read_order_test(Context& context, Element predicate, std::string_view compa
   test.negated = comparison.starts_with("less");
   if (!test.field.is_text() || is_ranked(test.field)) {
     test.number = ordering_key(context, test.field);
-    test.threshold = read_threshold(test.field, predicate);
+    test.threshold = read_threshold(context, test.field, predicate);
   } else if (test.field.domain && test.field.domain->ordinal) {
     test.number = compare_texts(test.field.data, context.builder.text(predicate.text("value")));
   } else {

@@ -62,6 +62,11 @@ Expr convert_data(const FieldValue& value, Format to, Expr& failed, Element wher
 
 }  // namespace
 
+std::shared_ptr<const Domain> opened(const std::shared_ptr<const Domain>& domain) {
+  return domain->closed ? std::make_shared<const Domain>(Domain{domain->values, domain->ordinal, false})
+                        : domain;
+}
+
 FieldValue FieldValue::of(Format format, Expr data) {
   Builder& builder = *data.builder;
   return {format, data, builder.boolean(false), builder.boolean(false), builder.code(0)};
@@ -220,9 +225,10 @@ FieldValue replace_where(Expr condition, const FieldValue& value, Element elemen
   if (condition == value.missing && replacement.missing.is_zero()) result.missing = replacement.missing;
   result.error = value.error;
   if (value.domain && format == value.format) {
-    Domain domain = *value.domain;
-    domain.closed &= std::ranges::find(domain.values, replacement.data.constant()) != domain.values.end();
-    result.domain = std::make_shared<const Domain>(std::move(domain));
+    const std::vector<Bits>& listed = value.domain->values;
+    const bool is_as_closed =
+        !value.domain->closed || std::ranges::find(listed, replacement.data.constant()) != listed.end();
+    result.domain = is_as_closed ? value.domain : opened(value.domain);
   }
   return result;
 }

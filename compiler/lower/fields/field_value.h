@@ -23,6 +23,9 @@ struct Domain {
   bool closed = false;
 };
 
+/// The same values, for a field that may hold others too.
+std::shared_ptr<const Domain> opened(const std::shared_ptr<const Domain>& domain);
+
 struct FieldValue {
   Format format;
   /// Holds anything where the value is missing or has an error, though text is always a usable handle.

@@ -11,11 +11,45 @@ namespace {
 
 /// Up to this many numbers are compared directly, which is quicker than hashing and stays in the fused loop.
 constexpr std::size_t kMaxDirectComparisons = 8;
+/// All lookups of a value share its codes, so that it is hashed once. Many short lists among many categories
+/// would then each take a long table, so past these each list gets codes of its own.
+constexpr std::size_t kMostCodesPerEntry = 64;
+constexpr std::size_t kMostSparseEntries = std::size_t{1} << 22U;
 
 const std::shared_ptr<runtime::Dictionary>& dictionary_of(Context& context, Expr data) {
   auto& dictionary = context.dictionaries[data.id];
   if (!dictionary) dictionary = std::make_shared<runtime::Dictionary>(data.type());
   return dictionary;
+}
+
+/// The entry of the last literal that `data` equals, or `otherwise`.
+Expr look_up(Context& context, Expr data, std::span<const std::pair<Bits, Bits>> entries, Type type,
+             Bits otherwise) {
+  std::shared_ptr<runtime::Dictionary> dictionary = dictionary_of(context, data);
+  std::size_t last_code = 0;
+  for (const auto& [literal, entry] : entries)
+    last_code = std::max(last_code, static_cast<std::size_t>(dictionary->add(literal)));
+  if (last_code > kMostCodesPerEntry * entries.size() &&
+      (context.sparse_entries += last_code) > kMostSparseEntries)
+    dictionary = std::make_shared<runtime::Dictionary>(data.type());
+  runtime::Table table{type, {otherwise}};
+  for (const auto& [literal, entry] : entries) {
+    const auto code = static_cast<std::size_t>(dictionary->add(literal));
+    // The last entry serves the codes that are added later.
+    table.entries.resize(std::max(table.entries.size(), code + 2), otherwise);
+    table.entries[code] = entry;
+  }
+  return context.builder.lookup(std::move(table), context.builder.call(dictionary, {&data, 1}).result());
+}
+
+const Context::Ranking& ranking_of(Context& context, const FieldValue& value) {
+  const auto [known, is_new] = context.rankings.try_emplace({value.data.id, value.domain});
+  if (is_new) {
+    const std::vector<std::optional<Bits>> listed(value.domain->values.begin(), value.domain->values.end());
+    known->second.key = position_in(context, value.data, listed);
+    for (std::size_t i = 0; i < listed.size(); ++i) known->second.positions.emplace(*listed[i], i);
+  }
+  return known->second;
 }
 
 Expr equals(Context& context, Expr data, Bits literal) {
@@ -66,33 +100,23 @@ Expr is_in(Context& context, Expr data, std::span<const Bits> literals) {
     for (const Bits literal : literals) found = found | equals(context, data, literal);
     return found;
   }
-  runtime::Table table{Type::Bool};
-  for (const Bits literal : literals) {
-    const auto code = static_cast<std::size_t>(category_code(context, data, literal));
-    // The last entry stays false, for the codes that are added later.
-    table.entries.resize(std::max(table.entries.size(), code + 2));
-    table.entries[code] = 1;
-  }
-  return context.builder.lookup(std::move(table), category_code(context, data));
+  std::vector<std::pair<Bits, Bits>> entries;
+  entries.reserve(literals.size());
+  for (const Bits literal : literals) entries.emplace_back(literal, 1);
+  return look_up(context, data, entries, Type::Bool, 0);
 }
 
 Expr position_in(Context& context, Expr data, std::span<const std::optional<Bits>> literals) {
-  const bool direct =
-      data.constant() || (data.type() != Type::Text && literals.size() <= kMaxDirectComparisons);
-  Expr position = context.builder.code(literals.size());
-  runtime::Table table{Type::I32, {literals.size()}};
+  std::vector<std::pair<Bits, Bits>> entries;
   for (std::size_t i = literals.size(); i-- > 0;) {
-    const std::optional<Bits>& literal = literals[i];
-    if (!literal) continue;
-    if (direct) {
-      position = select(equals(context, data, *literal), context.builder.code(i), position);
-    } else {
-      const auto code = static_cast<std::size_t>(category_code(context, data, *literal));
-      table.entries.resize(std::max(table.entries.size(), code + 2), literals.size());
-      table.entries[code] = i;
-    }
+    if (literals[i]) entries.emplace_back(*literals[i], i);
   }
-  return direct ? position : context.builder.lookup(std::move(table), category_code(context, data));
+  if (!data.constant() && (data.type() == Type::Text || literals.size() > kMaxDirectComparisons))
+    return look_up(context, data, entries, Type::I32, literals.size());
+  Expr position = context.builder.code(literals.size());
+  for (const auto& [literal, own] : entries)
+    position = select(equals(context, data, literal), context.builder.code(own), position);
+  return position;
 }
 
 bool is_ranked(const FieldValue& value) {
@@ -104,9 +128,13 @@ Expr compare_texts(Expr a, Expr b) {
 }
 
 Expr ordering_key(Context& context, const FieldValue& value) {
-  if (!value.is_text()) return value.data;
-  const std::vector<std::optional<Bits>> listed(value.domain->values.begin(), value.domain->values.end());
-  return position_in(context, value.data, listed);
+  return value.is_text() ? ranking_of(context, value).key : value.data;
+}
+
+std::optional<std::size_t> rank_of(Context& context, const FieldValue& value, std::string_view text) {
+  const auto& positions = ranking_of(context, value).positions;
+  const auto found = positions.find(context.builder.text_bits(text));
+  return found == positions.end() ? std::nullopt : std::optional(found->second);
 }
 
 Expr in_interval(Expr number, Element interval, Type margin_type) {

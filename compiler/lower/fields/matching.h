@@ -29,6 +29,8 @@ Expr position_in(Context& context, Expr data, std::span<const std::optional<Bits
 bool is_ranked(const FieldValue& value);
 /// A number that orders values: the position in that list for text that is ranked, or else the value itself.
 Expr ordering_key(Context& context, const FieldValue& value);
+/// The ordering_key() that ranked text has where it is `text`; nothing if that is not listed.
+std::optional<std::size_t> rank_of(Context& context, const FieldValue& value, std::string_view text);
 /// -1, 0 or 1, by code point.
 Expr compare_texts(Expr a, Expr b);
 

@@ -81,9 +81,7 @@ Treated treat(FieldValue value, Expr unreadable, std::string_view why_invalid, E
       objections.push_back({invalid, std::string(why_invalid)});
   }
   if (treatment == "asMissing") value.missing = value.missing | invalid;
-  if (!replaces && treatment == "asIs" && value.domain) {
-    value.domain = std::make_shared<const Domain>(Domain{value.domain->values, value.domain->ordinal, false});
-  }
+  if (!replaces && treatment == "asIs" && value.domain) value.domain = opened(value.domain);
   const bool keeps_invalid = treatment == "asIs" && !replaces && invalid != unreadable;
   if (!keeps_invalid) value.invalid = never;
 
@@ -163,10 +161,12 @@ void Inputs::add(Scope& root, Element field) {
   const bool is_derived = context_.dictionary_fields.contains(name);
   if ((is_derived || !active) && !field.is_validated()) return;
   std::vector<std::string> unlisted;
-  for (const Element other : context_.pmml.child("DataDictionary").children("DataField")) {
-    if (!root.holds(other.text("name"))) unlisted.emplace_back(other.text("name"));
+  if (!is_derived && field.affords_hint(context_.data_fields.size())) {
+    for (const Element other : context_.pmml.child("DataDictionary").children("DataField")) {
+      if (!root.holds(other.text("name"))) unlisted.emplace_back(other.text("name"));
+    }
   }
-  const std::string hint = is_derived ? "" : suggestion(name, unlisted);
+  const std::string hint = suggestion(name, unlisted);
   field.report("undefined-field", active && !is_derived,
                fmt::format("the DataDictionary has no field named '{}'{}", name, hint), name);
   if (!active || is_derived) return;

@@ -89,6 +89,7 @@ class Rules {
         if (!indices.contains(key)) indices.emplace(key, basket_.index_of(item, key.second));
         found.push_back(indices.at(key));
       }
+      context_.builder.spend(found.size() * sizeof(found[0]));
       return found;
     };
     elements_ = model.element.children("AssociationRule");
@@ -111,10 +112,11 @@ class Rules {
     // Outputs that differ only in rank share one search.
     Selection selection = selection_of(field);
     selection.limit = rank_of(field);
-    for (const Element other : output_.children("OutputField")) {
-      if (selection_of(other) == selection_of(field))
-        selection.limit = std::max(selection.limit, rank_of(other));
+    const auto [largest, is_new] = largest_ranks_.try_emplace(selection_of(field));
+    for (const Element other : is_new ? output_.children("OutputField") : std::vector<Element>()) {
+      if (selection_of(other) == largest->first) largest->second = std::max(largest->second, rank_of(other));
     }
+    selection.limit = std::max(selection.limit, largest->second);
     return is_multi_valued(field) ? listed(*feature, selection, rank_of(field))
                                   : ranked(*feature, selection, rank_of(field), field);
   }
@@ -200,6 +202,7 @@ class Rules {
   std::unordered_map<std::string_view, std::vector<Element>> itemsets_;
   std::vector<Element> elements_;
   std::vector<BasketRules::Rule> rules_;
+  std::map<Selection, std::size_t> largest_ranks_;
   std::map<Selection, Expr> matches_;
   /// By matches and rank.
   std::map<std::pair<ValueId, std::size_t>, Expr> numbers_;
@@ -223,7 +226,7 @@ ModelResult lower_association(ModelSource& model) {
   // R's arules writes no Output, which would leave no result at all.
   if (!element.child("Output").child("OutputField")) {
     for (const std::string_view feature : {"consequent", "ruleId", "support", "confidence", "lift"})
-      result.outputs.push_back({feature, rules->ranked(feature, {}, 1, element)});
+      result.outputs.append({feature, rules->ranked(feature, {}, 1, element)});
   }
   return result;
 }

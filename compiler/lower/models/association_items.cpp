@@ -18,7 +18,7 @@ BasketItems::BasketItems(ModelSource& model) : error(model.builder().code(0)), s
     is_grouped |= usage == "group";
     if (usage != "active") continue;
     active.push_back(field);
-    active_.push_back(field.text("name"));
+    active_.insert(field.text("name"));
   }
   // Some documents leave the group field out.
   is_grouped |= active.size() == 1 && std::ranges::none_of(model.element.children("Item"), [&](Element item) {
@@ -42,12 +42,10 @@ std::optional<BasketItems::Meaning> BasketItems::named_by(Element item) const {
     return after(*field).value_or(Meaning{*field, value});
   }
   // Of "Day" and "Day=Weekday", the longer name is meant.
-  std::optional<Meaning> longest;
-  for (const std::string_view field : active_) {
-    if (const auto meaning = after(field); meaning && (!longest || field.size() > longest->field.size()))
-      longest = meaning;
+  for (std::string_view field = value;; field = field.substr(0, field.rfind('='))) {
+    if (active_.contains(field)) return after(field);
+    if (field.find('=') == std::string_view::npos) return std::nullopt;
   }
-  return longest;
 }
 
 Expr BasketItems::is_present(const Meaning& meaning, Element item) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -39,7 +40,7 @@ class BasketItems {
   std::uint32_t add(Expr source, const std::string& value);
 
   Scope& scope_;
-  std::vector<std::string_view> active_;
+  std::unordered_set<std::string_view> active_;
   std::map<std::string_view, Context::List> lists_;
   std::map<ValueId, std::size_t> arg_indices_;
   std::map<std::pair<ValueId, std::string>, std::uint32_t> item_indices_;

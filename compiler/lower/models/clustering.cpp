@@ -52,6 +52,7 @@ ModelResult lower_clustering(ModelSource& model) {
       .failure = Failure::from_error(either_error(comparison->error, comparison->overflow(model.context()))),
       .winner = comparison->nearest(1)[0].index,
       .no_probabilities = model.builder().boolean(true)};
+  std::vector<std::string> classes;
   Texts ids;
   Texts names;
   Texts positions;
@@ -64,10 +65,11 @@ ModelResult lower_clustering(ModelSource& model) {
       cluster.fail("duplicate-name", fmt::format("another Cluster has the id '{}'", id));
     prediction.probabilities.push_back(
         convert(equal(prediction.winner, model.builder().code(ids.size())), model.math));
-    prediction.classes.push_back(prediction.target.label(id));
+    classes.push_back(prediction.target.label(id));
     ids.emplace_back(id);
     names.emplace_back(cluster.find("name").value_or(id));
   }
+  prediction.classes = std::move(classes);
   // KIE asks for a cluster's position as an integer id.
   if (std::ranges::all_of(ids, [](const auto& id) { return runtime::parse_integer(*id).has_value(); }))
     positions = ids;

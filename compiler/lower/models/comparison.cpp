@@ -135,6 +135,7 @@ std::vector<double> Comparison::add_axis(const ModelSource& model, const Axis& a
     if (!matrix) settings.fail("incomplete", "the compareFunction table needs Comparisons");
     own.table =
         read_matrix(matrix, static_cast<std::size_t>(own.scale), static_cast<std::size_t>(own.scale)).cells;
+    model.builder().spend(own.table.size() * sizeof(double));
     is_unknown = coordinate >= own.scale;
   }
   // NaN is how the kernel is told of a missing value.
@@ -175,10 +176,12 @@ std::optional<FieldValue> Comparison::feature(std::string_view name, Element fie
   const bool wants_id = name == "entityId" || name == "clusterId";
   if (!wants_id && !name.ends_with("ffinity")) return std::nullopt;
   if (const auto id = field.find("value"); id && !wants_id) {
-    const auto found = std::ranges::find(ids, id);
-    if (found == ids.end())
+    for (std::size_t i = positions_.empty() ? 0 : ids.size(); i < ids.size(); ++i)
+      positions_.emplace(ids[i], i);
+    const auto found = positions_.find(std::string(*id));
+    if (found == positions_.end())
       field.fail("undefined-id", fmt::format("the model has no record with the id '{}'", *id), *id);
-    return FieldValue::of(affinity_to(static_cast<std::size_t>(found - ids.begin())));
+    return FieldValue::of(affinity_to(found->second));
   }
   const std::size_t rank = read_rank(field);
   if (rank > count()) return FieldValue::always_missing(*guard_.builder, {});

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <unordered_map>
 
 #include "compiler/lower/models/families.h"
 #include "runtime/kernels/points.h"
@@ -58,6 +59,8 @@ class Comparison {
   Expr guard_;
   std::vector<Neighbour> nearest_;
   std::optional<Call> all_measures_;
+  /// By id, once an output names one.
+  std::unordered_map<std::optional<std::string>, std::size_t> positions_;
 };
 
 }  // namespace pmmlc::compiler

@@ -25,6 +25,7 @@ DesignMatrix::Factor DesignMatrix::read_factor(Element predictor) {
     factor.levels.assign(factor.field.domain->values.begin(), factor.field.domain->values.end());
   for (std::size_t i = 0; i < factor.levels.size(); ++i) factor.positions.emplace(factor.levels[i], i);
   factor.contrasts = read_matrix(matrix, factor.levels.size());
+  model_.builder().spend(factor.contrasts->cells.size() * sizeof(double));
   return factor;
 }
 

@@ -202,7 +202,7 @@ class Ensemble {
   Expr total_weight_;
   Expr missing_weight_;
   bool drops_missing_ = false;
-  std::vector<std::string> classes_;
+  Labels classes_;
   std::vector<Prediction> aligned_;
 };
 

@@ -85,10 +85,11 @@ class GeneralRegression {
                            element_.text("modelType"));
     read_classes();
     const std::size_t reference = is_ordinal ? classes_.size() - 1 : find_reference();
+    model_.builder().spend(classes_.size() * shared_cells_.size() * sizeof(Element));
     for (std::size_t i = 0; i < classes_.size(); ++i) {
       if (i != reference) std::ranges::copy(shared_cells_, std::back_inserter(cells_of_class_[i]));
     }
-    std::vector<Expr> scores = design_.linear_predictors(cells_of_class_, classes_);
+    std::vector<Expr> scores = design_.linear_predictors(cells_of_class_, classes_.all());
     if (is_ordinal) {
       for (Expr& score : scores) score = inverse_link(element_.choice("cumulativeLink"), with_offset(score));
       scores = from_cumulative(scores);
@@ -137,21 +138,23 @@ class GeneralRegression {
     const auto asks = [&](pugi::xml_node node) {
       return node.attribute("feature").value() == std::string_view("standardError");
     };
-    return element_.child("PCovMatrix") && !model_.context().pmml.node().find_node(asks).empty();
+    if (!element_.child("PCovMatrix")) return false;
+    Context& context = model_.context();
+    if (!context.wants_standard_error)
+      context.wants_standard_error = !context.pmml.node().find_node(asks).empty();
+    return *context.wants_standard_error;
   }
 
   std::size_t class_position(std::string_view text, Element where) {
     const std::string label = target_.label(text);
-    const auto position = static_cast<std::size_t>(std::ranges::find(classes_, label) - classes_.begin());
-    if (position == classes_.size()) {
-      if (is_listed_)
-        where.fail("unknown-class",
-                   fmt::format("'{}' is not one of the target's values{}", text, suggestion(text, classes_)),
-                   text);
-      classes_.push_back(label);
-      cells_of_class_.emplace_back();
-    }
-    return position;
+    if (const auto position = classes_.find(label)) return *position;
+    if (is_listed_)
+      where.fail(
+          "unknown-class",
+          fmt::format("'{}' is not one of the target's values{}", text, where.hint(text, classes_.all())),
+          text);
+    cells_of_class_.emplace_back();
+    return classes_.add(label);
   }
 
   void read_classes() {
@@ -189,7 +192,7 @@ class GeneralRegression {
   std::vector<Element> cells_;
   DesignMatrix design_;
   bool is_listed_ = false;
-  std::vector<std::string> classes_;
+  Labels classes_;
   std::vector<std::vector<Element>> cells_of_class_;
   std::vector<Element> shared_cells_;
 };

@@ -207,22 +207,21 @@ class Segmentation {
     return prediction;
   }
 
-  std::vector<NamedOutput> selected_outputs() {
+  NamedOutputs selected_outputs() {
     std::vector<const Member*> all;
     all.reserve(members_.size());
     for (const Member& member : members_) all.push_back(&member);
     const std::vector<Expr> conditions = chosen(all);
-    std::vector<NamedOutput> outputs;
+    NamedOutputs outputs;
     for (std::size_t i = 0; i < members_.size(); ++i) {
       const bool gives_results = method_ == "multiModelChain" || !conditions[i].is_zero();
       for (const NamedOutput& output : members_[i].result->outputs) {
         if (!gives_results && (output.is_final || !is_chain_)) continue;
-        const auto earlier = std::ranges::find(outputs, output.name, &NamedOutput::name);
         const Expr condition = is_chain_ ? members_[i].ran & !abandoned_ : conditions[i];
-        add_output(outputs,
-                   {output.name,
-                    merge(condition, output.value, earlier == outputs.end() ? nullptr : &earlier->value),
-                    output.is_final});
+        const NamedOutput* earlier = outputs.find(output.name);
+        outputs.set({output.name,
+                     merge(condition, output.value, earlier == nullptr ? nullptr : &earlier->value),
+                     output.is_final});
       }
     }
     if (!is_chain_) {

@@ -28,9 +28,10 @@ class NaiveBayes {
         log_threshold_(std::log(model.element.number("threshold"))),
         error_(model.builder().code(0)) {
     for (const Element count : output_.child("TargetValueCounts").children("TargetValueCount")) {
-      classes_.push_back(target_.predicted_label(count.text("value"), count));
-      if (position_of(count) + 1 != classes_.size())
-        count.fail("duplicate-name", fmt::format("the class '{}' is counted twice", classes_.back()));
+      const std::string label = target_.predicted_label(count.text("value"), count);
+      if (classes_.find(label))
+        count.fail("duplicate-name", fmt::format("the class '{}' is counted twice", label));
+      classes_.add(label);
       likelihoods_.push_back(model.builder().number(model.math, std::log(read_count(count))));
     }
   }
@@ -63,15 +64,16 @@ class NaiveBayes {
   }
 
   std::size_t position_of(Element element) const {
-    const auto found = std::ranges::find(classes_, target_.label(element.text("value")));
-    if (found == classes_.end())
+    const auto found = classes_.find(target_.label(element.text("value")));
+    if (!found)
       element.fail("unknown-class", fmt::format("BayesOutput has no class '{}'", element.text("value")),
                    element.text("value"));
-    return static_cast<std::size_t>(found - classes_.begin());
+    return *found;
   }
 
   std::vector<Expr> frequencies(const FieldValue& value, const std::vector<Element>& pairs) const {
     std::vector<std::optional<Bits>> values;
+    model_.builder().spend(classes_.size() * pairs.size() * sizeof(double));
     std::vector<std::vector<double>> counts(classes_.size(), std::vector<double>(pairs.size()));
     std::vector<double> totals(classes_.size());
     for (const Element pair : pairs) {
@@ -122,7 +124,7 @@ class NaiveBayes {
   Element output_;
   const Target& target_;
   double log_threshold_;
-  std::vector<std::string> classes_;
+  Labels classes_;
   std::vector<Expr> likelihoods_;
   Expr error_;
 };

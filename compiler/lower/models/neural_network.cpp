@@ -16,7 +16,10 @@ namespace {
 
 class Network {
  public:
-  explicit Network(ModelSource& model) : model_(model), inputs_(model.builder()) {}
+  explicit Network(ModelSource& model)
+      : model_(model),
+        inputs_(model.builder()),
+        local_fields_(index_by_name(model.element.child("LocalTransformations"), "DerivedField")) {}
 
   void add_input(Element input) {
     Expr number = model_.builder().number(model_.math, 0);
@@ -58,12 +61,13 @@ class Network {
     if (outputs.empty())
       model_.element.fail("incomplete", "the network has no NeuralOutputs to predict with");
     std::vector<Prediction> result;
-    for (const Target& target : model_.targets) {
+    const auto own = by_target(model_.targets, decoded, &Decoded::field);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      const Target& target = model_.targets[i];
       std::vector<std::string> classes;
       std::vector<Expr> values;
       std::vector<std::optional<std::string>> neurons;
-      for (const Decoded& output : decoded) {
-        if (&target_named(model_.targets, output.field) != &target) continue;
+      for (const Decoded& output : own[i]) {
         if (!values.empty() && (classes.empty() || !output.label)) {
           output.element.fail("duplicate-name",
                               fmt::format("the target '{}' already has a NeuralOutput", output.field));
@@ -148,9 +152,7 @@ class Network {
   }
 
   Element derived_field_named(std::string_view name) const {
-    for (const Element field : model_.element.child("LocalTransformations").children("DerivedField")) {
-      if (field.text("name") == name) return field;
-    }
+    if (const auto local = local_fields_.find(name); local != local_fields_.end()) return local->second;
     const NamedElements& shared = model_.context().dictionary_fields;
     return shared.contains(name) ? shared.at(name) : Element();
   }
@@ -177,6 +179,7 @@ class Network {
 
   ModelSource& model_;
   RequiredInputs inputs_;
+  NamedElements local_fields_;
   Parts parts_;
   std::unordered_map<std::string_view, Expr> values_;
 };

@@ -95,19 +95,19 @@ Prediction lower_tables(ModelSource& model, const Target& target, std::span<cons
     return Prediction::regression(target, normalize_number(model.element, scores[0]), inputs.missing,
                                   inputs.error);
   }
-  std::vector<std::string> classes;
+  Labels classes;
   for (const Element table : tables) {
-    std::string label = target.predicted_label(table.text("targetCategory"), table);
-    if (std::ranges::find(classes, label) != classes.end())
+    const std::string label = target.predicted_label(table.text("targetCategory"), table);
+    if (classes.find(label))
       table.fail("duplicate-name", fmt::format("there is already a RegressionTable for '{}'", label));
-    classes.push_back(std::move(label));
+    classes.add(label);
   }
   if (classes.size() == 1) {
     // Some producers leave out the table of the reference class.
-    const std::vector<std::string> listed = target.listed_labels();
+    const Labels listed = target.listed_labels();
     if (listed.size() != 2)
       tables[0].fail("incomplete", "a classification needs a RegressionTable for each class");
-    classes.push_back(listed[listed[0] == classes[0] ? 1 : 0]);
+    classes = std::vector{classes[0], listed[listed[0] == classes[0] ? 1 : 0]};
     scores.push_back(scores[0].like(0));
   }
   return Prediction::classification(target, classes, normalize_classes(model.element, scores, target.ordinal),
@@ -118,16 +118,12 @@ Prediction lower_tables(ModelSource& model, const Target& target, std::span<cons
 
 ModelResult lower_regression(ModelSource& model) {
   const std::vector<Element> tables = model.element.children("RegressionTable");
-  const auto target_of = [&](Element table) {
-    return &target_named(model.targets, table.has("targetField") ? table.find("targetField")
-                                                                 : model.element.find("targetFieldName"));
-  };
+  const auto own = by_target(model.targets, tables, [&](Element table) {
+    return table.has("targetField") ? table.find("targetField") : model.element.find("targetFieldName");
+  });
   std::vector<Prediction> predictions;
-  for (const Target& target : model.targets) {
-    std::vector<Element> own;
-    std::ranges::copy_if(tables, std::back_inserter(own),
-                         [&](Element table) { return target_of(table) == &target; });
-    if (!own.empty()) predictions.push_back(lower_tables(model, target, own));
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (!own[i].empty()) predictions.push_back(lower_tables(model, model.targets[i], own[i]));
   }
   model.detail = fmt::format("tables: {}, normalization: {}", tables.size(),
                              model.element.choice("normalizationMethod"));

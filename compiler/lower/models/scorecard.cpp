@@ -62,6 +62,21 @@ Scored score_characteristic(ModelSource& model, Element characteristic) {
   return scored;
 }
 
+/// Whether the first true attribute is at one of these positions.
+Expr is_among(const Scored& scored, const std::vector<std::size_t>& positions) {
+  // Many attributes, each with a reason of its own, must not each take a table of them all.
+  constexpr std::size_t kMostEntriesPerPosition = 256;
+  Builder& builder = *scored.position.builder;
+  if (scored.attributes.size() > kMostEntriesPerPosition * positions.size()) {
+    Expr any = builder.boolean(false);
+    for (const std::size_t position : positions) any = any | equal(scored.position, builder.code(position));
+    return any;
+  }
+  runtime::Table table{Type::Bool, std::vector<Bits>(scored.attributes.size())};
+  for (const std::size_t position : positions) table.entries[position] = 1;
+  return builder.lookup(std::move(table), scored.position);
+}
+
 /// The points lost under each reason code, in document order.
 class Reasons {
  public:
@@ -76,7 +91,7 @@ class Reasons {
     const Expr lost = card.choice("reasonCodeAlgorithm") == "pointsBelow" ? baseline - scored.points
                                                                           : scored.points - baseline;
 
-    std::map<std::size_t, runtime::Table> attributes_of_code;
+    std::map<std::size_t, std::vector<std::size_t>> attributes_of_code;
     for (std::size_t i = 0; i < scored.attributes.size(); ++i) {
       const auto code =
           (scored.attributes[i].has("reasonCode") ? scored.attributes[i] : scored.characteristic)
@@ -85,11 +100,10 @@ class Reasons {
         scored.attributes[i].warn("incomplete", "reason codes are in use, but this Attribute has none");
         continue;
       }
-      const runtime::Table none{Type::Bool, std::vector<Bits>(scored.attributes.size())};
-      attributes_of_code.try_emplace(index_of(*code, lost), none).first->second.entries[i] = 1;
+      attributes_of_code[index_of(*code, lost)].push_back(i);
     }
-    for (auto& [index, table] : attributes_of_code) {
-      const Expr applies = model.builder().lookup(std::move(table), scored.position);
+    for (const auto& [index, own] : attributes_of_code) {
+      const Expr applies = is_among(scored, own);
       totals_[index] = totals_[index] + select(applies, lost, 0);
       met_[index] = met_[index] | applies;
     }
@@ -117,16 +131,15 @@ class Reasons {
 
  private:
   std::size_t index_of(std::string_view code, Expr points) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(codes_, code) - codes_.begin());
-    if (index == codes_.size()) {
-      codes_.emplace_back(code);
+    const std::size_t index = codes_.add(std::string(code));
+    if (index == totals_.size()) {
       totals_.push_back(points.like(0));
       met_.push_back(points.builder->boolean(false));
     }
     return index;
   }
 
-  std::vector<std::string> codes_;
+  Labels codes_;
   std::vector<Expr> totals_;
   std::vector<Expr> met_;
   std::size_t ranks_ = 0;

@@ -46,9 +46,15 @@ std::vector<double> read_coefficients(Element machine, std::size_t needed) {
 }
 
 /// The support vectors, each with its coefficient in every machine that uses it.
-std::pair<Points, Expansion> read_vectors(Element model, const std::vector<Element>& machines,
+std::pair<Points, Expansion> read_vectors(ModelSource& model, const std::vector<Element>& machines,
                                           std::size_t width) {
-  const NamedElements vectors = index_by_name(model.child("VectorDictionary"), "VectorInstance", "id");
+  const NamedElements vectors =
+      index_by_name(model.element.child("VectorDictionary"), "VectorInstance", "id");
+  if (vectors.size() * width > kMaxCells) {
+    model.element.child("VectorDictionary")
+        .fail("limit", fmt::format("the vectors are larger than the limit of {} cells", kMaxCells));
+  }
+  model.builder().spend(vectors.size() * width * sizeof(double));
   Points points{.axes = std::vector<Points::Axis>(width)};
   Expansion expansion;
   std::unordered_map<std::string_view, std::size_t> positions;
@@ -61,8 +67,6 @@ std::pair<Points, Expansion> read_vectors(Element model, const std::vector<Eleme
       const std::string_view id = vector.text("vectorId");
       if (!positions.contains(id)) {
         const Element instance = referent(vectors, vector, "vectorId", "VectorInstance");
-        if (points.coordinates.size() > kMaxCells)
-          instance.fail("limit", fmt::format("the vectors are larger than the limit of {} cells", kMaxCells));
         std::ranges::copy(array_numbers(instance.child_in("Vector"), width),
                           std::back_inserter(points.coordinates));
         positions.emplace(id, positions.size());
@@ -81,7 +85,11 @@ std::vector<Expr> machine_sums(ModelSource& model, const std::vector<Element>& m
   const Element kernel = model.element.child_in("VectorKernel");
   const std::size_t width = coordinates.size();
   const Expr guard = model.context().guard;
-  std::vector<WeightedInputs> planes(machines.size(), {coordinates, std::vector<double>(width)});
+  std::vector<WeightedInputs> planes;
+  if (kernel.is("LinearKernelType")) {
+    model.builder().spend(machines.size() * width * (sizeof(Expr) + sizeof(double)));
+    planes.assign(machines.size(), {coordinates, std::vector<double>(width)});
+  }
   if (model.element.choice("svmRepresentation") == "Coefficients") {
     if (!kernel.is("LinearKernelType"))
       kernel.fail("conflict", "only a linear kernel can be given as Coefficients");
@@ -89,7 +97,7 @@ std::vector<Expr> machine_sums(ModelSource& model, const std::vector<Element>& m
       planes[i].weights = read_coefficients(machines[i], width);
     return weighted_sums(planes, Type::F64, guard);
   }
-  auto [points, expansion] = read_vectors(model.element, machines, width);
+  auto [points, expansion] = read_vectors(model, machines, width);
   model.detail += fmt::format(", vectors: {}", points.count());
   if (kernel.is("LinearKernelType")) {
     for (std::size_t point = 0; point < points.count(); ++point) {
@@ -136,11 +144,11 @@ Prediction vote(ModelSource& model, const std::vector<Element>& machines, const 
     for (const bool is_target : {true, false}) {
       const std::string label =
           target.predicted_label(is_target ? machine.text("targetCategory") : *alternate, machine);
-      if (!ballots.contains(label)) unordered.classes.push_back(label);
+      unordered.classes.add(label);
       ballots[label].push_back(is_target ? for_target : !for_target);
     }
   }
-  const std::vector<std::string> classes = all_classes(target, std::array{&std::as_const(unordered)});
+  const Labels classes = all_classes(target, std::array{&std::as_const(unordered)});
   std::vector<Expr> votes;
   votes.reserve(classes.size());
   for (const std::string& label : classes) votes.push_back(sum(model.builder(), model.math, ballots[label]));
@@ -150,13 +158,14 @@ Prediction vote(ModelSource& model, const std::vector<Element>& machines, const 
 Prediction take_extreme(ModelSource& model, const std::vector<Element>& machines,
                         const std::vector<Expr>& values, const RequiredInputs& inputs) {
   Builder& builder = model.builder();
-  std::vector<std::string> classes;
+  Labels classes;
   std::vector<Expr> scores;
   for (std::size_t i = 0; i < machines.size(); ++i) {
-    std::string label = model.targets[0].predicted_label(machines[i].text("targetCategory"), machines[i]);
-    if (std::ranges::count(classes, label) > 0)
+    const std::string label =
+        model.targets[0].predicted_label(machines[i].text("targetCategory"), machines[i]);
+    if (classes.find(label))
       machines[i].fail("duplicate-name", fmt::format("there is already a machine for '{}'", label));
-    classes.push_back(std::move(label));
+    classes.add(label);
     scores.push_back(model.element.flag("maxWins") ? values[i] : -values[i]);
   }
   const Expr winner = position_of_largest(scores);

@@ -26,7 +26,7 @@ void run_over_rows(const runtime::Plan& plan, std::size_t rows, const auto& use)
     const std::size_t count = std::min(plan.block_rows, rows - first);
     auto* numbers = frame.own<std::int64_t>(runtime::kInputData);
     std::iota(numbers, numbers + count, first);
-    workspace.texts.reset();
+    workspace.start_block();
     interpreter->run(frame, count);
     for (std::size_t i = 0; i < count; ++i) use(first + i, frame, i);
   }
@@ -44,6 +44,7 @@ TrainingInstances::TrainingInstances(ModelSource& model)
     columns.push_back(field.find("column").value_or(fields_.back()));
   }
   if (rows_.empty()) element_.fail("incomplete", "TrainingInstances has no rows");
+  model.builder().spend(rows_.size() * columns.size() * sizeof(Element));
   const TableColumns table(columns);
   for (const Element row : rows_) cells_.push_back(table.cells(row));
   for (std::size_t i = 0; i < columns.size(); ++i) {

@@ -165,12 +165,14 @@ FieldValue node_id(const Routed& routed) {
 void use_embedded_models(ModelSource& model, const Routed& routed, Prediction& prediction, Failure& failure) {
   Context& context = model.context();
   std::vector<std::pair<Expr, Prediction>> options;
+  if (std::ranges::none_of(routed.nodes, &TreeNode::has_model)) return;
+  const Expr label_of_row = routed.by_label(Type::I32, std::identity());
   Expr elsewhere = model.builder().boolean(true);
   lower_each(routed.graph.labels, [&](std::int32_t label) {
     if (label >= routed.no_prediction()) return;
     const TreeNode& node = routed.nodes[static_cast<std::size_t>(label)];
     if (!node.has_model) return;
-    const Expr is_here = routed.by_label(Type::Bool, [&](std::int32_t other) { return other == label; });
+    const Expr is_here = equal(label_of_row, model.builder().code(static_cast<std::size_t>(label)));
     const Temporarily guard(context.guard, context.guard & is_here);
     const Element inner = node.element.child_in("Embedded");
     options.emplace_back(is_here, model.lower_nested(model.scope, inner, model.targets.data()).main);

@@ -1,11 +1,56 @@
 #include "compiler/lower/models/tree_nodes.h"
 
 #include <algorithm>
+#include <map>
 
 #include "compiler/document/grammar.h"
 #include "compiler/lower/advice/probabilities.h"
 
 namespace pmmlc::compiler {
+namespace {
+
+/// A table for each class is quickest, until there are many classes and each outcome mentions few of them.
+constexpr std::size_t kMostDenseCells = std::size_t{1} << 22U;
+constexpr std::size_t kCellsPerPlace = 64;
+
+/// A class may come more than once.
+void for_each_share(const NodeClasses& classes, double NodeClasses::Entry::* measure, const auto& visitor) {
+  for (const NodeClasses::Entry& entry : classes.entries) visitor(entry.position, entry.*measure);
+  if (classes.winner && classes.entries.empty()) visitor(*classes.winner, 1.0);
+}
+
+/// An outcome has a class in each of its first places, and the rest are empty.
+std::vector<Expr> measures_by_place(std::span<const NodeClasses> outcomes, std::size_t count,
+                                    double NodeClasses::Entry::* measure, Expr outcome, Type type) {
+  struct Place {
+    std::vector<double> positions;
+    std::vector<double> measures;
+  };
+  const Place empty{std::vector(outcomes.size(), static_cast<double>(count)),
+                    std::vector<double>(outcomes.size())};
+  std::vector<Place> places;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    std::map<std::size_t, double> shares;
+    for_each_share(outcomes[i], measure,
+                   [&](std::size_t position, double share) { shares[position] += share; });
+    places.resize(std::max(places.size(), shares.size()), empty);
+    for (auto place = places.begin(); const auto& [position, share] : shares) {
+      place->positions[i] = static_cast<double>(position);
+      (place++)->measures[i] = share;
+    }
+  }
+  Builder& builder = *outcome.builder;
+  std::vector<Expr> measures(count, builder.number(type, 0));
+  for (const Place& place : places) {
+    const Expr position = builder.lookup(Type::I32, place.positions, outcome);
+    const Expr share = builder.lookup(type, place.measures, outcome);
+    for (std::size_t i = 0; i < count; ++i)
+      measures[i] = select(equal(position, builder.code(i)), share, measures[i]);
+  }
+  return measures;
+}
+
+}  // namespace
 
 std::vector<TreeNode> read_nodes(Element root) {
   const std::span predicates = Grammar::lenient().group("Predicate");
@@ -41,11 +86,7 @@ void find_children(const std::vector<TreeNode>& nodes, std::size_t parent,
 
 std::size_t ClassReader::position_of(std::string_view text, Element where) {
   const auto [known, is_new] = positions_.try_emplace(text);
-  if (is_new) {
-    const std::string label = target_.predicted_label(text, where);
-    known->second = static_cast<std::size_t>(std::ranges::find(labels_, label) - labels_.begin());
-    if (known->second == labels_.size()) labels_.push_back(label);
-  }
+  if (is_new) known->second = labels_.add(target_.predicted_label(text, where));
   return known->second;
 }
 
@@ -80,20 +121,26 @@ NodeClasses ClassReader::read(Element node, std::string_view score_attribute) {
 
 std::vector<Expr> class_measures(std::span<const NodeClasses> outcomes, std::size_t count,
                                  double NodeClasses::Entry::* measure, Expr outcome, Type type) {
-  std::vector<std::vector<double>> tables(count, std::vector<double>(outcomes.size()));
-  for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    const auto& [winner, entries] = outcomes[i];
-    for (const NodeClasses::Entry& entry : entries) tables[entry.position][i] += entry.*measure;
-    if (winner && entries.empty()) tables[*winner][i] = 1;
+  std::size_t places = 1;
+  for (const NodeClasses& classes : outcomes) places = std::max(places, classes.entries.size());
+  if (count * outcomes.size() > kMostDenseCells &&
+      places * kCellsPerPlace < std::min(count, outcomes.size())) {
+    outcome.builder->spend(2 * places * outcomes.size() * sizeof(double));
+    return measures_by_place(outcomes, count, measure, outcome, type);
   }
+  outcome.builder->spend(count * outcomes.size() * sizeof(double));
+  std::vector<std::vector<double>> tables(count, std::vector<double>(outcomes.size()));
+  for (std::size_t i = 0; i < outcomes.size(); ++i)
+    for_each_share(outcomes[i], measure,
+                   [&](std::size_t position, double share) { tables[position][i] += share; });
   std::vector<Expr> measures;
   measures.reserve(count);
   for (const auto& table : tables) measures.push_back(outcome.builder->lookup(type, table, outcome));
   return measures;
 }
 
-Prediction classes_by_outcome(const Target& target, std::vector<std::string> labels,
-                              std::span<const NodeClasses> outcomes, Expr outcome, Type type) {
+Prediction classes_by_outcome(const Target& target, Labels labels, std::span<const NodeClasses> outcomes,
+                              Expr outcome, Type type) {
   Builder& builder = *outcome.builder;
   runtime::Table winners{Type::I32};
   runtime::Table missing{Type::Bool};
@@ -104,7 +151,7 @@ Prediction classes_by_outcome(const Target& target, std::vector<std::string> lab
     undistributed.entries.push_back(classes.winner && classes.entries.empty() ? 1 : 0);
   }
   // A model that never predicts still needs a class to be a classifier.
-  if (labels.empty()) labels.emplace_back();
+  if (labels.empty()) labels.add("");
   const std::size_t count = labels.size();
   return {.target = target,
           .missing = builder.lookup(missing, outcome),

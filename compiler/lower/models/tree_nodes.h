@@ -41,13 +41,13 @@ class ClassReader {
   explicit ClassReader(const Target& target) : target_(target) {}
 
   NodeClasses read(Element node, std::string_view score_attribute = "score");
-  const std::vector<std::string>& labels() const { return labels_; }
+  const Labels& labels() const { return labels_; }
 
  private:
   std::size_t position_of(std::string_view text, Element where);
 
   Target target_;
-  std::vector<std::string> labels_;
+  Labels labels_;
   std::unordered_map<std::string_view, std::size_t> positions_;
 };
 
@@ -56,7 +56,7 @@ std::vector<Expr> class_measures(std::span<const NodeClasses> outcomes, std::siz
                                  double NodeClasses::Entry::* measure, Expr outcome, Type type);
 
 /// All but the failure and the lazy features.
-Prediction classes_by_outcome(const Target& target, std::vector<std::string> labels,
-                              std::span<const NodeClasses> outcomes, Expr outcome, Type type);
+Prediction classes_by_outcome(const Target& target, Labels labels, std::span<const NodeClasses> outcomes,
+                              Expr outcome, Type type);
 
 }  // namespace pmmlc::compiler

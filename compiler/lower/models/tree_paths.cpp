@@ -96,6 +96,7 @@ class Blender {
 
   std::vector<Expr> mix(const std::vector<Stop>& stops, std::size_t count,
                         double NodeClasses::Entry::* measure) const {
+    builder_.spend(count * stops.size() * (sizeof(Expr) + sizeof(double)));
     std::vector<WeightedInputs> sums(count);
     for (const Stop& stop : stops) {
       for (WeightedInputs& one : sums) one.add(stop.weight, 0);

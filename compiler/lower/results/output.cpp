@@ -63,26 +63,31 @@ Prediction ranked(const Prediction& prediction, Element field) {
   return result;
 }
 
-FieldValue class_measure(const Prediction& unranked, Element field, bool wants_confidence) {
-  if (!unranked.is_classification()) fail_unavailable(field);
-  const Prediction prediction = field.has("value") ? unranked : ranked(unranked, field);
-  const std::vector<Expr> measures =
-      wants_confidence && prediction.confidences ? prediction.confidences() : prediction.probabilities;
+/// The measure of the class that the field names, or else of the winner.
+FieldValue measure_of_class(const Prediction& prediction, const std::vector<Expr>& measures, Element field) {
   Expr measure = measures[0].like(0);
   if (const auto label = field.find("value"); !label) {
     measure = pick(measures, prediction.winner);
   } else if (const auto position = prediction.position_of(*label)) {
     measure = measures[*position];
-  } else if (const auto listed = prediction.target.listed_labels();
-             std::ranges::find(listed, prediction.target.label(*label)) == listed.end()) {
+  } else if (!prediction.target.listed_labels().find(prediction.target.label(*label))) {
     field.warn("unknown-class",
                fmt::format("the model never predicts '{}', so its probability is 0{}", *label,
-                           suggestion(*label, prediction.classes)),
+                           field.hint(*label, prediction.classes.all())),
                *label);
   }
   FieldValue result = FieldValue::of(measure);
   result.missing = prediction.missing | prediction.no_probabilities;
   return result;
+}
+
+FieldValue class_measure(const Prediction& prediction, Element field, bool wants_confidence) {
+  if (!prediction.is_classification()) fail_unavailable(field);
+  const auto of = [&](const Prediction& chosen) {
+    if (wants_confidence && chosen.confidences) return measure_of_class(chosen, chosen.confidences(), field);
+    return measure_of_class(chosen, chosen.probabilities, field);
+  };
+  return field.has("value") ? of(prediction) : of(ranked(prediction, field));
 }
 
 FieldValue display_value(const Prediction& prediction, Element field) {
@@ -145,18 +150,13 @@ FieldValue model_feature(Scope& scope, const Prediction& prediction, Element fie
   return prediction.reason_code(read_rank(field));
 }
 
-const NamedOutput* find_output(const ModelResult& result, std::string_view name) {
-  const auto found = std::ranges::find(result.outputs, name, &NamedOutput::name);
-  return found == result.outputs.end() ? nullptr : &*found;
-}
-
 /// Sets `is_list` for a JSON array, which has no dataType.
 FieldValue read_from(Scope& scope, const ModelResult& source, Element field, bool& is_list) {
   const std::string_view feature = field.choice("feature");
   if (feature == "transformedValue" || feature == "decision") {
     if (const Element expression = field.child_in("Expression")) return lower_expression(scope, expression);
     // With no expression, it passes on an output of a segment.
-    const NamedOutput* inner = find_output(source, field.find("value").value_or(field.text("name")));
+    const NamedOutput* inner = source.outputs.find(field.find("value").value_or(field.text("name")));
     if (inner == nullptr)
       field.fail("incomplete", fmt::format("the OutputField '{}' has no expression", field.text("name")));
     return inner->value;
@@ -218,11 +218,6 @@ FieldValue predicted_value(Context& context, const Prediction& prediction, Eleme
   return feature_of(context, prediction, &Prediction::value, where);
 }
 
-void add_output(std::vector<NamedOutput>& outputs, NamedOutput output) {
-  const auto same_name = std::ranges::find(outputs, output.name, &NamedOutput::name);
-  (same_name == outputs.end() ? outputs.emplace_back() : *same_name) = std::move(output);
-}
-
 void lower_output(Scope& scope, Element model, ModelResult& result) {
   index_by_name(model.child("Output"), "OutputField");
   std::vector<Element> fields = model.child("Output").children("OutputField");
@@ -236,7 +231,7 @@ void lower_output(Scope& scope, Element model, ModelResult& result) {
       throw Abandoned();
     }
     scope.bind(name, value);
-    add_output(result.outputs, {name, value, field.is("OutputField") && field.flag("isFinalResult")});
+    result.outputs.set({name, value, field.is("OutputField") && field.flag("isFinalResult")});
   });
 }
 

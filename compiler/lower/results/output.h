@@ -21,7 +21,4 @@ void check_output_expressions(Scope& scope, Element output);
 /// Binds all the outputs within such a model as broken, so that reading them is no further fault.
 void abandon_outputs(Scope& scope, Element model);
 
-/// Adds `output`, in place of any that has its name.
-void add_output(std::vector<NamedOutput>& outputs, NamedOutput output);
-
 }  // namespace pmmlc::compiler

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -95,22 +94,25 @@ std::string Target::label(std::string_view text) const {
   return bits ? runtime::format_scalar(*format, *bits) : std::string(text);
 }
 
-std::vector<std::string> Target::listed_labels() const {
-  std::vector<std::string> labels;
-  for (const Element value : data_field.children("Value")) {
-    if (value.choice("property") == "valid") labels.push_back(label(value.text("value")));
+Labels Target::listed_labels() const {
+  if (known_labels == nullptr) return {};
+  if (!*known_labels) {
+    std::vector<std::string> labels;
+    for (const Element value : data_field.children("Value")) {
+      if (value.choice("property") == "valid") labels.push_back(label(value.text("value")));
+    }
+    *known_labels = std::move(labels);
   }
-  return labels;
+  return **known_labels;
 }
 
 std::string Target::predicted_label(std::string_view text, Element where) const {
   std::string own = label(text);
   if (!where.is_validated()) return own;
-  if (const auto listed = listed_labels();
-      !listed.empty() && std::ranges::find(listed, own) == listed.end()) {
+  if (const auto listed = listed_labels(); !listed.empty() && !listed.find(own)) {
     where.warn("unknown-class",
                fmt::format("'{}' is not one of the values of '{}'{}", text, data_field.text("name"),
-                           suggestion(text, listed)),
+                           where.hint(text, listed.all())),
                text);
   }
   return own;
@@ -138,8 +140,8 @@ Prediction Prediction::regression(Target target, Expr number, Expr missing, Expr
   return {.target = target, .missing = missing, .failure = Failure::from_error(error), .number = number};
 }
 
-Prediction Prediction::classification(Target target, std::vector<std::string> classes,
-                                      std::vector<Expr> probabilities, Expr missing, Expr error) {
+Prediction Prediction::classification(Target target, Labels classes, std::vector<Expr> probabilities,
+                                      Expr missing, Expr error) {
   const Expr winner = position_of_largest(probabilities);
   return {.target = target,
           .missing = missing,
@@ -151,12 +153,10 @@ Prediction Prediction::classification(Target target, std::vector<std::string> cl
 }
 
 std::optional<std::size_t> Prediction::position_of(std::string_view label) const {
-  auto found = std::ranges::find(classes, target.label(label));
+  if (const auto position = classes.find(target.label(label))) return position;
   // With no declared type, "1" and "1.0" still name one class.
-  if (const auto number_wanted = runtime::parse_double(label);
-      found == classes.end() && number_wanted && !target.format) {
-    found = std::ranges::find(classes, number_wanted, runtime::parse_double);
-  }
+  const auto number = target.format ? std::nullopt : runtime::parse_double(label);
+  const auto found = number ? std::ranges::find(classes, number, runtime::parse_double) : classes.end();
   return found == classes.end() ? std::nullopt
                                 : std::optional(static_cast<std::size_t>(found - classes.begin()));
 }
@@ -183,13 +183,12 @@ FieldValue Prediction::value() const {
   return result;
 }
 
-Prediction Prediction::over_classes(const std::vector<std::string>& all) const {
+Prediction Prediction::over_classes(const Labels& all) const {
   if (all == classes) return *this;
-  std::unordered_map<std::string_view, std::size_t> position_in_all;
-  for (const std::string& label : all) position_in_all.emplace(label, position_in_all.size());
+  winner.builder->spend(all.size() * sizeof(Expr));
   std::vector<Bits> positions;
   positions.reserve(classes.size());
-  for (const std::string& label : classes) positions.push_back(position_in_all.at(label));
+  for (const std::string& label : classes) positions.push_back(all.find(label).value());
   const auto spread = [positions, count = all.size()](const std::vector<Expr>& values) {
     std::vector<Expr> by_class(count, values[0].like(0));
     for (std::size_t i = 0; i < values.size(); ++i) by_class[positions[i]] = values[i];
@@ -203,7 +202,7 @@ Prediction Prediction::over_classes(const std::vector<std::string>& all) const {
   return result;
 }
 
-std::vector<std::string> all_classes(const Target& target, std::span<const Prediction* const> predictions) {
+Labels all_classes(const Target& target, std::span<const Prediction* const> predictions) {
   std::vector<std::string> used;
   std::unordered_set<std::string_view> seen;
   for (const Prediction* prediction : predictions) {
@@ -211,11 +210,9 @@ std::vector<std::string> all_classes(const Target& target, std::span<const Predi
       if (seen.insert(label).second) used.push_back(label);
     }
   }
-  std::unordered_map<std::string, std::size_t> listed;
-  for (const std::string& label : target.listed_labels()) listed.emplace(label, listed.size());
-  std::ranges::stable_sort(used, {}, [&](const std::string& label) {
-    return listed.contains(label) ? listed.at(label) : listed.size();
-  });
+  const Labels listed = target.listed_labels();
+  std::ranges::stable_sort(
+      used, {}, [&](const std::string& label) { return listed.find(label).value_or(listed.size()); });
   return used;
 }
 
@@ -255,6 +252,24 @@ Prediction choose(Context& context, const Target& target, std::span<const Option
   for (const auto& [condition, prediction] : *possible)
     result.missing = select(condition, prediction.missing, result.missing);
   return result;
+}
+
+const NamedOutput* NamedOutputs::find(std::string_view name) const {
+  const auto found = positions_.find(name);
+  return found == positions_.end() ? nullptr : &outputs_[found->second];
+}
+
+void NamedOutputs::append(NamedOutput output) {
+  positions_.emplace(output.name, outputs_.size());
+  outputs_.push_back(std::move(output));
+}
+
+void NamedOutputs::set(NamedOutput output) {
+  if (const auto found = positions_.find(output.name); found != positions_.end()) {
+    outputs_[found->second] = std::move(output);
+  } else {
+    append(std::move(output));
+  }
 }
 
 ModelResult ModelResult::of(std::vector<Prediction> predictions) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "compiler/lower/fields/field_value.h"
@@ -21,13 +22,15 @@ struct Target {
   Element settings;       ///< The Target element.
   std::optional<Format> format;
   bool ordinal = false;
+  /// Where listed_labels() keeps its result, for all the models that predict this field.
+  std::optional<Labels>* known_labels = nullptr;
 
   /// The one spelling that all of a class's spellings share, such as "1" for "1.0" in a numeric target.
   std::string label(std::string_view text) const;
   /// The same for a class that the model predicts, with a warning if the DataField lists others only.
   std::string predicted_label(std::string_view text, Element where) const;
   /// The labels that the DataField lists, in order.
-  std::vector<std::string> listed_labels() const;
+  Labels listed_labels() const;
 };
 
 /// Where a prediction refuses the row. Keeping `happened` apart from the sites lets an ensemble count its
@@ -52,7 +55,7 @@ struct Prediction {
   Expr number;
 
   /// Classification: `classes` is not empty, and `winner` is an index into it.
-  std::vector<std::string> classes;
+  Labels classes;
   Expr winner;
   /// One for each class. Where `no_probabilities`, they are 1 for the winner and 0 for the others.
   std::vector<Expr> probabilities;
@@ -74,15 +77,15 @@ struct Prediction {
 
   static Prediction regression(Target target, Expr number, Expr missing, Expr error);
   /// The most probable class wins.
-  static Prediction classification(Target target, std::vector<std::string> classes,
-                                   std::vector<Expr> probabilities, Expr missing, Expr error);
+  static Prediction classification(Target target, Labels classes, std::vector<Expr> probabilities,
+                                   Expr missing, Expr error);
 
   bool is_classification() const { return !classes.empty(); }
   std::optional<std::size_t> position_of(std::string_view label) const;
   /// The number, or the winner's label, in the target's type where it fits.
   FieldValue value() const;
   /// The same prediction over other classes, which must include its own.
-  Prediction over_classes(const std::vector<std::string>& all) const;
+  Prediction over_classes(const Labels& all) const;
 };
 
 struct Prediction::Member {
@@ -91,7 +94,7 @@ struct Prediction::Member {
 };
 
 /// The classes of all the predictions: those that the target lists in its order, then the others.
-std::vector<std::string> all_classes(const Target& target, std::span<const Prediction* const> predictions);
+Labels all_classes(const Target& target, std::span<const Prediction* const> predictions);
 
 /// The prediction whose condition holds; at most one does. It is missing where none does, or where that one
 /// is not of the last option's kind. The options' failures are left to the caller.
@@ -104,13 +107,32 @@ struct NamedOutput {
   bool is_final = true;
 };
 
+/// In the order in which they were added.
+class NamedOutputs {
+ public:
+  auto begin() const { return outputs_.begin(); }
+  auto end() const { return outputs_.end(); }
+  std::size_t size() const { return outputs_.size(); }
+  bool empty() const { return outputs_.empty(); }
+
+  /// The first of that name, or null.
+  const NamedOutput* find(std::string_view name) const;
+  void append(NamedOutput output);
+  /// Appends it, or replaces the one that has its name.
+  void set(NamedOutput output);
+
+ private:
+  std::vector<NamedOutput> outputs_;
+  std::unordered_map<std::string_view, std::size_t> positions_;
+};
+
 class Scope;
 
 struct ModelResult {
   /// One for each target. OutputFields that name no target read `main`.
   std::vector<Prediction> predictions;
   Prediction main;
-  std::vector<NamedOutput> outputs;
+  NamedOutputs outputs;
 
   struct Segment {
     Expr ran;

@@ -12,10 +12,14 @@
 namespace pmmlc::compiler {
 namespace {
 
-Target describe(const Context& context, std::string_view name, Element mining_field, Element settings) {
+/// A model's targets are searched for by name, so the time grows with the square of their number.
+constexpr std::size_t kMaxTargets = 10'000;
+
+Target describe(Context& context, std::string_view name, Element mining_field, Element settings) {
   Target target{.name = name, .settings = settings};
   if (const auto found = context.data_fields.find(name); found != context.data_fields.end()) {
     target.data_field = found->second;
+    target.known_labels = &context.listed_labels[found->first];
     target.format = declared_format(found->second);
   }
   for (const Element source : {target.data_field, mining_field, settings}) {
@@ -96,10 +100,12 @@ void fall_back_on_priors(Context& context, Prediction& prediction) {
 
 }  // namespace
 
-std::vector<Target> read_targets(const Context& context, Element model, const Target* inherited) {
+std::vector<Target> read_targets(Context& context, Element model, const Target* inherited) {
   const std::vector<Element> all_settings = model.child("Targets").children("Target");
   std::vector<Target> targets;
   const auto add = [&](std::string_view name, Element mining_field) {
+    if (targets.size() == kMaxTargets)
+      model.fail("limit", fmt::format("the model has more targets than the limit of {}", kMaxTargets));
     const auto own = std::ranges::find_if(
         all_settings, [&](Element settings) { return settings.find("field").value_or(name) == name; });
     targets.push_back(describe(context, name, mining_field, own == all_settings.end() ? Element() : *own));
@@ -122,6 +128,7 @@ std::vector<Target> read_targets(const Context& context, Element model, const Ta
   if (Target& only = targets[0];
       only.name.empty() && inherited != nullptr && model.choice("functionName") == "classification") {
     only.data_field = inherited->data_field;
+    only.known_labels = inherited->known_labels;
     only.format = inherited->format;
     only.ordinal = inherited->ordinal;
   }

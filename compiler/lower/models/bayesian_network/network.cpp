@@ -193,11 +193,7 @@ class Reader {
 }  // namespace
 
 std::size_t States::position_of(std::string_view text) const {
-  return static_cast<std::size_t>(std::ranges::find(labels, field.label(text)) - labels.begin());
-}
-
-void States::add(std::string_view text) {
-  if (position_of(text) == labels.size()) labels.push_back(field.label(text));
+  return labels.find(field.label(text)).value_or(labels.size());
 }
 
 std::vector<std::size_t> Node::sources() const {

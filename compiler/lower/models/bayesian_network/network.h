@@ -13,13 +13,13 @@ namespace pmmlc::compiler::bayesian_network {
 struct States {
   /// Says which spellings are one value.
   Target field;
-  std::vector<std::string> labels;
+  Labels labels;
   std::size_t id = 0;
 
   Variable variable() const { return {id, labels.size()}; }
   /// The number of labels if it is none of them.
   std::size_t position_of(std::string_view text) const;
-  void add(std::string_view text);
+  void add(std::string_view text) { labels.add(field.label(text)); }
 };
 
 struct Node {
