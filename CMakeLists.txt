@@ -4,6 +4,7 @@ project(pmmlc VERSION 0.1.0 DESCRIPTION "A PMML model compiler and runtime" LANG
 option(PMMLC_JIT "Build the LLVM JIT module" ON)
 option(PMMLC_PYTHON "Build the Python module" OFF)
 option(PMMLC_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PMMLC_CHECKED "Build with Clang's sanitizers, line coverage and libFuzzer" OFF)
 option(PMMLC_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -46,6 +47,9 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 include(cmake/embed.cmake)
 include(cmake/layers.cmake)
+if(PMMLC_CHECKED)
+  include(cmake/checked.cmake)
+endif()
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <link.h>
+#include <sys/mman.h>
 
 #include "pmmlc/error.h"
 
@@ -44,7 +45,16 @@ fs::path module_path() {
   return name;
 }
 
+/// LLVM's static constructors allocate, and nothing can catch their failure inside dlopen.
+void require_room_for_module() {
+  constexpr std::size_t kAmpleBytes = std::size_t{64} << 20U;
+  void* room = mmap(nullptr, kAmpleBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) throw std::bad_alloc();
+  munmap(room, kAmpleBytes);
+}
+
 LoadedModule load_module() {
+  require_room_for_module();
   const fs::path path = module_path();
   // Never closed: compiled models may be destroyed at any time up to exit.
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -70,8 +80,6 @@ const JitModule& required_module() {
 }
 
 }  // namespace
-
-bool jit_is_installed() { return loaded_module().module != nullptr; }
 
 std::unique_ptr<runtime::Executable> jit_compile(const runtime::Plan& plan, Simd simd) {
   runtime::NativeCode code;

@@ -9,8 +9,6 @@
 
 namespace pmmlc::compiler {
 
-bool jit_is_installed();
-
 /// These throw Error if the module is not installed. `plan` must outlive the executable.
 std::unique_ptr<runtime::Executable> jit_compile(const runtime::Plan& plan, Simd simd);
 std::string jit_listing(const runtime::Plan& plan, Simd simd);

@@ -145,7 +145,7 @@ pmmlc_embed(pmmlc_cli include/pmmlc/c_scoring.h)
 set_target_properties(pmmlc_cli PROPERTIES OUTPUT_NAME pmmlc)
 target_link_libraries(pmmlc_cli PRIVATE pmmlc_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-if(PMMLC_JIT)
+if(PMMLC_JIT AND NOT PMMLC_CHECKED)
   include(../cmake/standalone_runtime.cmake)
   add_dependencies(pmmlc_cli pmmlc_standalone)
 endif()

@@ -1,5 +1,16 @@
 find_package(doctest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(nlohmann_json REQUIRED)
+
+# The tests spend their time in the library, so optimising them would only slow the build.
+if(NOT PMMLC_CHECKED)
+  add_compile_options(-O0)
+endif()
+
+add_library(test_support STATIC support/likely_rows.cpp support/support.cpp)
+target_include_directories(test_support PUBLIC support)
+target_link_libraries(test_support PUBLIC pmmlc_tools)
+target_compile_definitions(test_support PUBLIC PMMLC_HAS_JIT=$<BOOL:${PMMLC_JIT}>)
 
 add_executable(unit_tests
   unit/api_test.cpp
@@ -14,13 +25,12 @@ add_executable(unit_tests
   unit/random_model.cpp
   unit/sequence_test.cpp
   unit/stack_test.cpp
-  unit/support.cpp
   unit/train_test.cpp)
-target_link_libraries(unit_tests PRIVATE pmmlc_tools doctest::doctest)
-target_compile_definitions(unit_tests PRIVATE PMMLC_HAS_JIT=$<BOOL:${PMMLC_JIT}>)
-# The tests spend their time in the library, so optimising them would only slow the build.
-target_compile_options(unit_tests PRIVATE -O0)
+target_link_libraries(unit_tests PRIVATE test_support doctest::doctest)
 add_test(NAME unit COMMAND unit_tests)
+
+add_subdirectory(fuzz)
+add_subdirectory(allocation)
 
 set(engines interpreter)
 if(PMMLC_JIT)
@@ -48,6 +58,11 @@ function(add_pytest name label)
   add_test(NAME ${name} COMMAND ${PMMLC_PYTEST} -q -p no:cacheprovider ${ARGN} WORKING_DIRECTORY ${here}/python)
   set_tests_properties(${name} PROPERTIES LABELS "${label}" ENVIRONMENT
     "PMMLC=${program};PMMLC_ENGINES=${engines};PMMLC_SHARED=${PMMLC_SHARED_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  if(PMMLC_CHECKED)
+    # Python is not instrumented and never frees all its memory, and the JVM handles its own signals.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION
+      "LD_PRELOAD=set:${PMMLC_ASAN_RUNTIME}:libstdc++.so.6;ASAN_OPTIONS=string_append::detect_leaks=0:handle_segv=0")
+  endif()
 endfunction()
 if(PMMLC_PYTEST)
   add_pytest(validate "" ../test_validate.py)

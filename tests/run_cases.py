@@ -24,6 +24,13 @@ def read_sections(path: Path) -> dict[str, str]:
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
+def files_of(sections: dict[str, str]) -> dict[str, str]:
+    files = {name: text for name, text in sections.items() if name not in EXPECTATIONS}
+    if files.get("model.pmml", "").lstrip().startswith("<DataDictionary"):
+        files["model.pmml"] = WRAPPER.format(files["model.pmml"])
+    return files
+
+
 def same_cell(got: str, want: str, tolerance: float) -> bool:
     if want.startswith("~"):
         return want[1:] in got and got != ""
@@ -49,10 +56,8 @@ def check(path: Path, program: Path, engines: list[str]) -> str | None:
     if "stdout" not in sections and "stderr" not in sections:
         return "the case expects nothing"
     with tempfile.TemporaryDirectory() as folder:
-        for name, text in sections.items():
-            if name not in EXPECTATIONS:
-                bare = name == "model.pmml" and text.lstrip().startswith("<DataDictionary")
-                Path(folder, name).write_text(WRAPPER.format(text) if bare else text, encoding="utf-8")
+        for name, text in files_of(sections).items():
+            Path(folder, name).write_text(text, encoding="utf-8")
         command = [str(program), *shlex.split(sections.get("run", DEFAULT_COMMAND))]
         runs = [
             subprocess.run(

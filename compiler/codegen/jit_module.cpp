@@ -1,10 +1,12 @@
 // The entry points of the JIT module, over LLVM's ORC.
+#include <tuple>
 #include <utility>
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/codegen/emit.h"
+#include "compiler/codegen/guard.h"
 #include "compiler/codegen/jit_interface.h"
 #include "compiler/codegen/object_file.h"
 #include "compiler/codegen/target.h"
@@ -47,7 +49,7 @@ llvm::Error load(const runtime::Plan& plan, Simd simd, NativeCode& code) {
     if (!address) return address.takeError();
     *function = address->toPtr<runtime::NativeFunction>();
   }
-  code.owner = std::move(*jit);
+  code.owner.reset(jit->release(), [](orc::LLJIT* owned) { guarded_release([&] { delete owned; }); });
   return llvm::Error::success();
 }
 
@@ -74,9 +76,18 @@ bool emit_object(const ObjectRequest& request, std::string& text) {
   return succeeded;
 }
 
+/// `function`, under guard. Its last parameter is the text.
+template <auto Function, class... Arguments>
+bool entry(Arguments... arguments) {
+  return guarded([&] { return Function(arguments...); },
+                 std::get<sizeof...(Arguments) - 1>(std::tie(arguments...)));
+}
+
+constexpr JitModule kModule = {PMMLC_VERSION, entry<compile>, entry<print>, entry<emit_object>};
+
 }  // namespace
 }  // namespace pmmlc::compiler
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is kJitSymbol.
-extern "C" [[gnu::visibility("default")]] const pmmlc::compiler::JitModule pmmlc_jit_module = {
-    PMMLC_VERSION, pmmlc::compiler::compile, pmmlc::compiler::print, pmmlc::compiler::emit_object};
+extern "C" [[gnu::visibility("default")]] const pmmlc::compiler::JitModule pmmlc_jit_module =
+    pmmlc::compiler::kModule;

@@ -51,6 +51,7 @@ std::size_t inflate_pieces(std::string& bytes, const std::string& name, const au
     check_size(size, name);
     take(inflated);
     if (status == Z_OK) continue;
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status != Z_STREAM_END) fail_reading("io", "its gzip data is damaged or cut short", name);
     // A gzip file may be several joined together.
     if (!std::string_view(bytes).substr(bytes.size() - stream.avail_in).starts_with(kGzipMagic)) return size;
@@ -94,6 +95,7 @@ std::string convert(std::string_view bytes, const std::string& encoding, const s
 std::string read_source(const std::filesystem::path& path) {
   const auto fail_io = [&] { fail_reading("io", std::generic_category().message(errno), path); };
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file && errno == ENOMEM) throw std::bad_alloc();
   if (!file) fail_io();
   std::string bytes;
   std::error_code unknown_size;

@@ -14,8 +14,9 @@ std::optional<Transcoder> Transcoder::from(const std::string& encoding) {
   // To iconv, no name means the locale's encoding.
   if (encoding.empty() || encoding.starts_with('/')) return std::nullopt;
   iconv_t handle = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(handle) == -1) return std::nullopt;
-  return Transcoder(handle);
+  if (reinterpret_cast<std::intptr_t>(handle) != -1) return Transcoder(handle);
+  if (errno == ENOMEM) throw std::bad_alloc();
+  return std::nullopt;
 }
 
 bool Transcoder::append(std::string_view bytes, bool are_last, std::string& text) {

@@ -22,7 +22,9 @@ constexpr std::size_t kJitStackBytes = std::size_t{8} << 20U;
 /// What one thread needs to run any pattern.
 struct Matcher {
   Matcher() {
-    if (!data || !context) throw std::bad_alloc();
+    std::uint32_t has_jit = 0;
+    pcre2_config(PCRE2_CONFIG_JIT, &has_jit);
+    if (!data || !context || (has_jit != 0 && !stack)) throw std::bad_alloc();
     pcre2_set_match_limit(context.get(), kMatchLimit);
     // Without PCRE2's JIT, backtracking takes heap in place of that stack.
     pcre2_set_heap_limit(context.get(), kHeapKibibytes);
@@ -130,6 +132,7 @@ Regex::Regex(std::string_view pattern, bool ignore_case) : pattern_(pattern), ig
                             translator.translated.size(), options, &error, &offset, nullptr),
               pcre2_code_free);
   if (!code_) {
+    if (error == PCRE2_ERROR_HEAP_FAILED) throw std::bad_alloc();
     std::array<PCRE2_UCHAR, 256> message{};
     pcre2_get_error_message(error, message.data(), message.size());
     throw PatternError(reinterpret_cast<const char*>(message.data()),
@@ -187,6 +190,7 @@ void Regex::for_each_match(std::string_view text, Workspace& workspace, const Vi
                                                                    PCRE2_NO_UTF_CHECK, matcher.data.get(),
                                                                    matcher.context.get());
     if (found == PCRE2_ERROR_NOMATCH) return;
+    if (found == PCRE2_ERROR_NOMEMORY) throw std::bad_alloc();
     if (found < 0) throw Failure{};
     const PCRE2_SIZE* bounds = pcre2_get_ovector_pointer(matcher.data.get());
     if (!visitor(bounds)) return;

@@ -79,7 +79,8 @@ std::vector<KernelInfo> Model::kernels() const {
 
 void Model::score(std::span<const Column> columns, std::size_t rows, Results& results) const {
   check_width(*compiled_, columns.size(), "columns");
-  compiled_->pool.score(columns, rows, Access::store(results));
+  ResultStore& store = Access::store(results);
+  store.fill(compiled_->plan.program, rows, [&] { compiled_->pool.score(columns, rows, store); });
 }
 
 void Model::score(std::span<const double> matrix, Results& results) const {
@@ -127,8 +128,7 @@ void Scorer::score(std::span<const Column> columns, std::size_t rows, Results& r
   const CompiledModel& model = Access::compiled(model_);
   check_width(model, columns.size(), "columns");
   ResultStore& store = Access::store(results);
-  store.prepare(model.plan.program, rows);
-  worker_->score(columns, 0, rows, store, store.shards[0]);
+  store.fill(model.plan.program, rows, [&] { worker_->score(columns, 0, rows, store, store.shards[0]); });
 }
 
 }  // namespace pmmlc

@@ -24,8 +24,17 @@ struct ResultStore {
     std::vector<Refusal> refusals;
   };
 
-  /// Makes room for a batch, keeping what memory it can.
-  void prepare(const runtime::Program& program, std::size_t row_count);
+  /// Makes room for a batch and runs `score`. If that throws, no rows are left, as some would be unwritten.
+  void fill(const runtime::Program& program, std::size_t row_count, const auto& score) {
+    try {
+      prepare(program, row_count);
+      score();
+    } catch (...) {
+      rows = 0;
+      shards[0].refusals.clear();
+      throw;
+    }
+  }
   /// Gathers the refusals of all shards into the first, in order.
   void merge_refusals();
 
@@ -34,6 +43,9 @@ struct ResultStore {
   std::vector<Shard> shards = std::vector<Shard>(1);
 
  private:
+  /// Keeps what memory it can.
+  void prepare(const runtime::Program& program, std::size_t row_count);
+
   /// Labels are not copied, so their pool must live as long as the results. It also identifies the model.
   std::shared_ptr<const runtime::TextPool> labels_;
   std::size_t capacity_ = 0;

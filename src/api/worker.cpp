@@ -118,6 +118,8 @@ Frame& Worker::Frames::for_rows(std::size_t rows) {
 Worker::Worker(const CompiledModel& model)
     : model_(model), general_(model.variants[0], workspace_, nullptr), cells_(model.outputs.size()) {
   workspace_.simd = model.simd;
+  // A destructor resets the worker, and only the first time allocates.
+  if (model.is_sequential) reset();
   if (model.variants.size() > 1) complete_.emplace(model.variants[1], workspace_, &general_);
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <future>
 #include <utility>
 
+#include "runtime/exec/cores.h"
 #include "src/api/worker.h"
 
 namespace pmmlc {
@@ -47,7 +47,6 @@ WorkerPool::~WorkerPool() {
 }
 
 void WorkerPool::score(std::span<const Column> columns, std::size_t rows, ResultStore& store) {
-  store.prepare(model_.plan.program, rows);
   const std::size_t block = model_.block_rows;
   if (model_.threads == 1 || model_.is_sequential || rows < 3 * block) {
     Loan(*this)->score(columns, 0, rows, store, store.shards[0]);
@@ -69,21 +68,16 @@ void WorkerPool::score_in_parallel(std::span<const Column> columns, std::size_t 
                                    std::size_t threads, ResultStore& store) {
   store.shards.resize(std::max(store.shards.size(), threads));
   std::atomic<std::size_t> next = first;
-  const auto take_turns = [&](std::size_t shard) {
-    const Loan worker(*this);
-    for (std::size_t row = next.fetch_add(turn); row < store.rows; row = next.fetch_add(turn))
-      worker->score(columns, row, std::min(row + turn, store.rows), store, store.shards[shard]);
-  };
-  std::vector<std::future<void>> helpers;
-  for (std::size_t shard = 1; shard < threads; ++shard)
-    helpers.push_back(std::async(std::launch::async, take_turns, shard));
-  try {
-    take_turns(0);
-  } catch (...) {
-    next = store.rows;
-    throw;
-  }
-  for (std::future<void>& helper : helpers) helper.get();
+  runtime::share_work(threads, [&](std::size_t shard) {
+    try {
+      const Loan worker(*this);
+      for (std::size_t row = next.fetch_add(turn); row < store.rows; row = next.fetch_add(turn))
+        worker->score(columns, row, std::min(row + turn, store.rows), store, store.shards[shard]);
+    } catch (...) {
+      next = store.rows;
+      throw;
+    }
+  });
   store.merge_refusals();
 }
 

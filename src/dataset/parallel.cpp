@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <thread>
 #include <vector>
 
 #include "runtime/exec/cores.h"
@@ -16,7 +15,7 @@ void in_parallel(std::size_t count, std::size_t threads, const std::function<voi
   std::atomic<std::size_t> next = 0;
   // Kept by task, so that the fault reported does not depend on timing.
   std::vector<std::exception_ptr> faults(count);
-  const auto work = [&] {
+  runtime::share_work(std::min(threads, count), [&](std::size_t) {
     for (std::size_t index = next++; index < count; index = next++) {
       try {
         runtime::check_interruption();
@@ -26,12 +25,7 @@ void in_parallel(std::size_t count, std::size_t threads, const std::function<voi
         next = count;
       }
     }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(work);
-    work();
-  }
+  });
   for (const std::exception_ptr& fault : faults) {
     if (fault) std::rethrow_exception(fault);
   }

@@ -34,7 +34,7 @@ void exporter::write_file(const spec::Model& model, const ExportOptions& options
   write_document(model, options, [&](std::string& buffer) {
     if (writing.valid()) writing.get();
     std::swap(buffer, being_written);
-    writing = std::async(std::launch::async, [&] { file.write(being_written); });
+    writing = std::async(std::launch::async | std::launch::deferred, [&] { file.write(being_written); });
   });
   writing.get();
   file.commit();

@@ -79,6 +79,7 @@ template <class... Parts>
 }
 
 void XmlWriter::flush() {
+  if (failure_) std::rethrow_exception(failure_);
   buffer_.resize(std::exchange(used_, 0));
   sink_(buffer_);
 }
@@ -111,6 +112,14 @@ void XmlWriter::start(std::string_view name) {
 }
 
 void XmlWriter::close() noexcept {
+  try {
+    end();
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void XmlWriter::end() {
   if (open_.size() == dense_depth_) {
     dense_depth_ = std::numeric_limits<std::size_t>::max();
     put("\n");

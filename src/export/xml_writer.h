@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <limits>
 #include <string>
@@ -46,6 +47,7 @@ class XmlWriter {
     open(name, pairs...);
     close();
   }
+  /// Destructors call this, so a failure waits for flush().
   void close() noexcept;
 
   /// For the element just opened. Text that XML can't hold is an Error, as is NaN.
@@ -63,6 +65,7 @@ class XmlWriter {
 
  private:
   void start(std::string_view name);
+  void end();
   void attributes() {}
   template <class Value, class... Rest>
   void attributes(std::string_view name, const Value& value, const Rest&... rest) {
@@ -79,6 +82,7 @@ class XmlWriter {
   void put(const Parts&... parts);
 
   Sink sink_;
+  std::exception_ptr failure_;
   std::string buffer_;
   std::size_t used_ = 0;
   std::size_t dense_depth_ = std::numeric_limits<std::size_t>::max();

@@ -1,6 +1,7 @@
 #include "src/import/json_value.h"
 
 #include <algorithm>
+#include <memory>
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -27,25 +28,48 @@ bool is_number(std::string_view token) {
   return token.empty() || (token[0] != '{' && token[0] != '[' && token[0] != '"');
 }
 
-void read_value(ondemand::value source, JsonValue& value, std::size_t depth) {
-  if (depth > kMaxJsonDepth) throw Malformed{"it is nested too deeply"};
-  const std::string_view token = source.raw_json_token();
-  if (is_number(token)) {
-    value.unpacked.push_back(read_number(token));
-  } else if (token[0] == '"') {
-    value.text = source.get_string().value();
-  } else if (token[0] == '{') {
-    for (auto field : source.get_object()) {
-      const std::string_view key = field.unescaped_key().value();
-      if (!is_unwanted(key))
-        read_value(field.value().value(), value.items.emplace_back(JsonValue{std::string(key)}), depth + 1);
-    }
-  } else {
-    for (auto item : source.get_array())
-      read_value(item.value(), is_number(item.raw_json_token().value()) ? value : value.items.emplace_back(),
-                 depth + 1);
+class Reader {
+ public:
+  explicit Reader(std::string& text)
+      : unescaped_(std::make_unique_for_overwrite<std::uint8_t[]>(text.size() + simdjson::SIMDJSON_PADDING)) {
+    text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
+    ondemand::document document =
+        parser_.iterate(simdjson::padded_string_view(text.c_str(), text.size(), text.capacity()));
+    read(document.get_value().value(), root, 0);
   }
-}
+
+  JsonValue root;
+
+ private:
+  /// Into memory of our own, as simdjson does not check that it got any. The next call overwrites it.
+  std::string_view unescape(ondemand::raw_json_string raw) const {
+    std::uint8_t* out = unescaped_.get();
+    return parser_.unescape(raw, out).value();
+  }
+
+  void read(ondemand::value source, JsonValue& value, std::size_t depth) const {
+    if (depth > kMaxJsonDepth) throw Malformed{"it is nested too deeply"};
+    const std::string_view token = source.raw_json_token();
+    if (is_number(token)) {
+      value.unpacked.push_back(read_number(token));
+    } else if (token[0] == '"') {
+      value.text = unescape(source.get_raw_json_string().value());
+    } else if (token[0] == '{') {
+      for (auto field : source.get_object()) {
+        const std::string_view key = unescape(field.key().value());
+        if (!is_unwanted(key))
+          read(field.value().value(), value.items.emplace_back(JsonValue{std::string(key)}), depth + 1);
+      }
+    } else {
+      for (auto item : source.get_array())
+        read(item.value(), is_number(item.raw_json_token().value()) ? value : value.items.emplace_back(),
+             depth + 1);
+    }
+  }
+
+  ondemand::parser parser_;
+  std::unique_ptr<std::uint8_t[]> unescaped_;
+};
 
 }  // namespace
 
@@ -65,15 +89,10 @@ bool is_unwanted(std::string_view key) {
 }
 
 JsonValue read_json(std::string& text) {
-  text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
   try {
-    ondemand::parser parser;
-    ondemand::document document =
-        parser.iterate(simdjson::padded_string_view(text.c_str(), text.size(), text.capacity()));
-    JsonValue root;
-    read_value(document.get_value().value(), root, 0);
-    return root;
+    return Reader(text).root;
   } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
     throw Malformed{fmt::format("its JSON is damaged or cut short ({})", error.what())};
   }
 }

@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+#include <simdjson.h>
 
 #include "runtime/data/scalar_text.h"
 #include "src/import/boosters.h"
@@ -52,24 +52,25 @@ double unsnapped(double threshold) {
   return threshold < 0 ? std::nextafter(-kZero, -1) : kZero;
 }
 
-/// The library parses to any depth, but then recurses over the result.
-void check_depth(const nlohmann::json& value, std::size_t depth = 0) {
-  if (depth > kMaxJsonDepth) throw Malformed{"pandas_categorical is nested too deeply"};
-  if (!value.is_structured()) return;
-  for (const nlohmann::json& item : value) check_depth(item, depth + 1);
+using Json = simdjson::dom::element;
+
+/// None unless it is an array.
+std::vector<Json> items_of(Json value) {
+  std::vector<Json> items;
+  if (!value.is_array()) return items;
+  for (const Json item : value) items.push_back(item);
+  return items;
 }
 
-void name_categories(spec::Input& input, const nlohmann::json& list) {
-  const auto all = [&](bool (nlohmann::json::*test)() const noexcept) {
-    return std::ranges::all_of(list, test);
-  };
+void name_categories(spec::Input& input, const std::vector<Json>& list) {
+  const auto all = [&](bool (Json::*test)() const noexcept) { return std::ranges::all_of(list, test); };
   DataType type = DataType::String;
-  if (all(&nlohmann::json::is_number))
-    type = all(&nlohmann::json::is_number_integer) ? DataType::Integer : DataType::Double;
-  if (all(&nlohmann::json::is_boolean)) type = DataType::Boolean;
+  if (all(&Json::is_number)) type = all(&Json::is_int64) ? DataType::Integer : DataType::Double;
+  if (all(&Json::is_bool)) type = DataType::Boolean;
   std::vector<std::string> names;
-  for (const nlohmann::json& item : list)
-    names.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+  names.reserve(list.size());
+  for (const Json item : list)
+    names.push_back(item.is_string() ? std::string(item.get_string().value()) : simdjson::minify(item));
   make_categorical(input, type, std::move(names));
 }
 
@@ -146,12 +147,15 @@ class LightgbmReader {
     for (const std::size_t feature : categorical) make_categorical(inputs_[feature], DataType::Integer, {});
 
     if (options_.category_codes || file_.pandas_categories.empty()) return;
-    const auto lists = nlohmann::json::parse(file_.pandas_categories, nullptr, false);
-    if (lists.is_discarded()) throw Malformed{"pandas_categorical is damaged or cut short"};
+    simdjson::dom::parser parser;
+    const auto parsed = parser.parse(file_.pandas_categories.data(), file_.pandas_categories.size());
+    if (parsed.error() == simdjson::MEMALLOC) throw std::bad_alloc();
+    if (!parsed.is_array() && !parsed.is_null())
+      throw Malformed{"pandas_categorical is damaged or cut short"};
+    const std::vector<Json> lists = items_of(parsed.value_unsafe());
     if (lists.empty()) return;
-    check_depth(lists);
     // The file does not say which columns the lists belong to.
-    if (!lists.is_array() || lists.size() != categorical.size()) {
+    if (lists.size() != categorical.size()) {
       throw Malformed{fmt::format("the file names the categories of {} columns but has {} categorical "
                                   "features, so they can't be matched; "
                                   "pass --category-codes, and score with codes in place of names",
@@ -160,8 +164,9 @@ class LightgbmReader {
     }
     for (std::size_t i = 0; i < infos.size(); ++i) first_with_info_.emplace(infos[i], i);
     for (std::size_t i = 0; i < categorical.size(); ++i) {
-      check_owner(categorical[i], lists[i].size(), infos);
-      name_categories(inputs_[categorical[i]], lists[i]);
+      const std::vector<Json> list = items_of(lists[i]);
+      check_owner(categorical[i], list.size(), infos);
+      name_categories(inputs_[categorical[i]], list);
     }
   }
 

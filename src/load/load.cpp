@@ -32,6 +32,25 @@ bool jit_pays(const CompiledModel& model, const Options& options) {
   return cost < static_cast<double>(*options.expected_rows) * ops * kSavedPerOpAndRow / model.threads;
 }
 
+void run_with(Engine engine, CompiledModel& model) {
+  model.engine = engine;
+  for (auto& [plan, executable] : model.variants)
+    executable = engine == Engine::Jit ? compiler::jit_compile(plan, model.simd)
+                                       : runtime::make_interpreter(plan, model.simd);
+}
+
+/// False if the JIT is not installed, or is denied the memory that it needs.
+bool try_jit(CompiledModel& model) {
+  try {
+    run_with(Engine::Jit, model);
+    return true;
+  } catch (const Error&) {
+    return false;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
 std::optional<compiler::Lowered> lower_chosen(compiler::Document& document, const Options& options) {
   try {
     compiler::check_document(document);
@@ -52,7 +71,7 @@ std::optional<compiler::Lowered> lower_chosen(compiler::Document& document, cons
 Model interpreted(compiler::Lowered lowered) {
   const auto model =
       std::make_shared<CompiledModel>(compiler::run_passes(std::move(lowered.program), {}), Options());
-  for (auto& [plan, executable] : model->variants) executable = runtime::make_interpreter(plan, model->simd);
+  run_with(Engine::Interpreter, *model);
   return Access::model(model);
 }
 
@@ -82,13 +101,11 @@ Model load_model(std::string pmml, std::string name, const Options& options) {
   const auto model = plan_model(std::move(pmml), std::move(name), options);
   // Otherwise the allocator keeps the document's memory, which is many times the model's.
   if (is_large) malloc_trim(0);
-  const bool wants_jit = options.engine == Engine::Auto
-                             ? jit_pays(*model, options) && compiler::jit_is_installed()
-                             : options.engine == Engine::Jit;
-  model->engine = wants_jit ? Engine::Jit : Engine::Interpreter;
-  for (auto& [plan, executable] : model->variants)
-    executable =
-        wants_jit ? compiler::jit_compile(plan, model->simd) : runtime::make_interpreter(plan, model->simd);
+  if (options.engine == Engine::Jit) {
+    run_with(Engine::Jit, *model);
+  } else if (options.engine == Engine::Interpreter || !jit_pays(*model, options) || !try_jit(*model)) {
+    run_with(Engine::Interpreter, *model);
+  }
   return Access::model(model);
 }
 

@@ -5,10 +5,10 @@
 #include <exception>
 #include <mutex>
 #include <numeric>
-#include <thread>
 
 #include <fmt/format.h>
 
+#include "runtime/exec/cores.h"
 #include "src/table/grouper.h"
 #include "src/table/list_cells.h"
 #include "src/table/result_writer.h"
@@ -94,12 +94,8 @@ class Pipeline {
         kResultCellsPerPiece / model_.outputs().size() * std::max<std::size_t>(row_bytes, 1), 1,
         InputFile::kPieceBytes);
     output_.write(writer_->header());
-    {
-      const std::size_t threads = start.size() > piece_bytes_ / 2 ? model_.threads() : 1;
-      std::vector<std::jthread> helpers;
-      while (helpers.size() + 1 < threads) helpers.emplace_back([this] { work(); });
-      work();
-    }
+    runtime::share_work(start.size() > piece_bytes_ / 2 ? model_.threads() : 1,
+                        [this](std::size_t) { work(); });
     if (failure_) std::rethrow_exception(failure_);
     if (totals_.rows < options_.horizon) {
       throw Error(Error::Kind::Invalid, "too-few-rows",

@@ -3,36 +3,9 @@
 import engines
 import pytest
 from comparison import DOUBLE, FLOAT, compare
-from documents import ensembles, linear, points, rules, transformations
 from documents.draft import Draft
+from documents.kinds import FOR_JPMML, FOR_PMML4S
 
-FOR_JPMML = [
-    linear.regression,
-    linear.targets,
-    linear.several_targets,
-    linear.general_regression,
-    linear.cox_regression,
-    linear.naive_bayes,
-    linear.neural_network,
-    rules.tree,
-    rules.rule_set,
-    rules.scorecard,
-    points.support_vectors,
-    points.nearest_neighbors,
-    points.clustering,
-    ensembles.ensemble,
-    ensembles.chain,
-    ensembles.clustering_vote,
-    ensembles.select_all,
-    ensembles.first_of_any_kind,
-    ensembles.single_precision,
-    transformations.arithmetic,
-    transformations.logic,
-    transformations.texts,
-    transformations.dates,
-    transformations.field_preparation,
-]
-FOR_PMML4S = [ensembles.anomaly_detection, ensembles.variable_weights, points.largest_wins, transformations.statistics]
 KINDS = [(kind, "jpmml") for kind in FOR_JPMML] + [(kind, "pmml4s") for kind in FOR_PMML4S]
 
 

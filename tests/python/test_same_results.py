@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from c_api import REFUSED, CModel, Failure
-from run_cases import WRAPPER, read_sections
+from run_cases import files_of, read_sections
 from support import ENGINES, PROGRAM, ROOT, run
 
 import pmmlc
@@ -138,8 +138,6 @@ def test_corpus(case, tmp_path):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
 def test_own_cases(case, tmp_path):
-    sections = read_sections(case)
-    pmml = sections["model.pmml"]
-    (tmp_path / "m.pmml").write_text(WRAPPER.format(pmml) if pmml.lstrip().startswith("<DataD") else pmml, "utf-8")
-    (tmp_path / "input.csv").write_text(sections["input.csv"], "utf-8")
-    compare(tmp_path / "m.pmml", tmp_path / "input.csv", tmp_path)
+    for name, text in files_of(read_sections(case)).items():
+        (tmp_path / name).write_text(text, "utf-8")
+    compare(tmp_path / "model.pmml", tmp_path / "input.csv", tmp_path)

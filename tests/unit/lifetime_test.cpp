@@ -1,4 +1,4 @@
-// Models among threads, and over many loads. scripts/sanitize runs these under ThreadSanitizer.
+// Models among threads, and over many loads. scripts/test-threads runs these under ThreadSanitizer.
 #include <array>
 #include <atomic>
 #include <cstdlib>
@@ -13,10 +13,7 @@
 namespace pmmlc::test {
 namespace {
 
-const std::string kDoubler = document("<DataField name='x' optype='continuous' dataType='double'/>", R"(
-  <RegressionModel functionName='regression'><MiningSchema><MiningField name='x'/></MiningSchema>
-    <RegressionTable intercept='0'><NumericPredictor name='x' coefficient='2'/></RegressionTable>
-  </RegressionModel>)");
+const std::string kDoubler = doubling_document();
 
 void on_four_threads(const auto& work) {
   std::array<std::jthread, 4> threads;

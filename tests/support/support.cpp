@@ -11,6 +11,13 @@ std::string document(std::string_view data_fields, std::string_view rest) {
                      data_fields, rest);
 }
 
+std::string doubling_document() {
+  return document("<DataField name='x' optype='continuous' dataType='double'/>", R"(
+    <RegressionModel functionName='regression'><MiningSchema><MiningField name='x'/></MiningSchema>
+      <RegressionTable intercept='0'><NumericPredictor name='x' coefficient='2'/></RegressionTable>
+    </RegressionModel>)");
+}
+
 std::vector<Engine> engines() {
   return PMMLC_HAS_JIT ? std::vector{Engine::Interpreter, Engine::Jit} : std::vector{Engine::Interpreter};
 }
@@ -25,7 +32,7 @@ std::vector<RowOutcome> score_in_batches(const Model& model, const Cells& cells,
   std::vector<std::vector<std::string_view>> views;
   views.reserve(cells.size());
   for (const auto& column : cells) views.emplace_back(column.begin(), column.end());
-  std::vector<RowOutcome> scored(cells[0].size());
+  std::vector<RowOutcome> scored(cells.empty() ? 1 : cells[0].size());
   Results results;
   for (std::size_t first = 0; first < scored.size(); first += batch_rows) {
     std::vector<Column> columns;

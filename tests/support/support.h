@@ -31,6 +31,9 @@ class Random {
 
 std::string document(std::string_view data_fields, std::string_view rest);
 
+/// `_target` is twice `x`.
+std::string doubling_document();
+
 std::vector<Engine> engines();
 std::vector<Simd> simd_targets();
 
