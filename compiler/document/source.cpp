@@ -51,7 +51,6 @@ std::size_t inflate_pieces(std::string& bytes, const std::string& name, const au
     check_size(size, name);
     take(inflated);
     if (status == Z_OK) continue;
-    if (status == Z_MEM_ERROR) throw std::bad_alloc();
     if (status != Z_STREAM_END) fail_reading("io", "its gzip data is damaged or cut short", name);
     // A gzip file may be several joined together.
     if (!std::string_view(bytes).substr(bytes.size() - stream.avail_in).starts_with(kGzipMagic)) return size;

@@ -150,6 +150,7 @@ class LightgbmReader {
     simdjson::dom::parser parser;
     const auto parsed = parser.parse(file_.pandas_categories.data(), file_.pandas_categories.size());
     if (parsed.error() == simdjson::MEMALLOC) throw std::bad_alloc();
+    if (parsed.error() == simdjson::DEPTH_ERROR) throw Malformed{"pandas_categorical is nested too deeply"};
     if (!parsed.is_array() && !parsed.is_null())
       throw Malformed{"pandas_categorical is damaged or cut short"};
     const std::vector<Json> lists = items_of(parsed.value_unsafe());

@@ -21,16 +21,22 @@ Model echo_model(bool takes_lists) {
   const auto add = [&](std::string_view type, std::string_view expression) {
     fields += fmt::format("<DataField name='{0}' optype='categorical' dataType='{0}'/>", type);
     schema += fmt::format("<MiningField name='{}'/>", type);
-    outputs += fmt::format("<OutputField name='the {0}' feature='transformedValue'><{1} field='{0}'/></OutputField>",
-                           type, expression);
+    outputs +=
+        fmt::format("<OutputField name='the {0}' feature='transformedValue'><{1} field='{0}'/></OutputField>",
+                    type, expression);
   };
   add("string", takes_lists ? "Aggregate function='multiset'" : "FieldRef");
   add("double", takes_lists ? "Aggregate function='sum'" : "FieldRef");
   if (!takes_lists) {
-    for (const char* type : {"integer", "float", "boolean", "date", "time", "dateTime"}) add(type, "FieldRef");
+    for (const char* type : {"integer", "float", "boolean", "date", "time", "dateTime"})
+      add(type, "FieldRef");
   }
-  return Model::parse(test::document(fields, fmt::format("<RegressionModel functionName='regression'><MiningSchema>{}"
-      "</MiningSchema><Output>{}</Output><RegressionTable intercept='0'/></RegressionModel>", schema, outputs)),
+  return Model::parse(
+      test::document(
+          fields,
+          fmt::format("<RegressionModel functionName='regression'><MiningSchema>{}"
+                      "</MiningSchema><Output>{}</Output><RegressionTable intercept='0'/></RegressionModel>",
+                      schema, outputs)),
       {.engine = Engine::Interpreter, .threads = 1});
 }
 
@@ -84,13 +90,15 @@ void check_table(std::string_view input, bool is_jsonl) {
     const auto rows = unless_refused([&] {
       table::InputFile file(data);
       io::OutputFile output(results);
-      const auto totals = table::score_table(kModels[chose(0) ? 1 : 0], &file, output, options, [](const auto&) {});
+      const auto totals =
+          table::score_table(kModels[chose(0) ? 1 : 0], &file, output, options, [](const auto&) {});
       output.commit();
       return totals.rows;
     });
     if (!rows) return;
     const std::string text = contents_of(results);
-    require(*rows == (writes_jsonl ? count_json_rows(text) : count_csv_rows(text)), "every row is written", text);
+    require(*rows == (writes_jsonl ? count_json_rows(text) : count_csv_rows(text)), "every row is written",
+            text);
   }
 }
 

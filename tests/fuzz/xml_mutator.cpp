@@ -60,9 +60,32 @@ xml_attribute any_attribute(xml_node element, Random& random) {
 
 std::string changed(std::string text, Random& random) {
   if (random.one_in(2)) {
-    return random.pick({"", "0", "-0", "1", "-1", "2", "3", "0.5", "255", "256", "65536", "2147483648", "1e18",
-                        "9223372036854775807", "-9223372036854775808", "1e308", "-1e308", "1e39", "5e-324", "INF",
-                        "-INF", "NaN", "true", "false", "2020-02-29", "12:00:00"});
+    return random.pick({"",
+                        "0",
+                        "-0",
+                        "1",
+                        "-1",
+                        "2",
+                        "3",
+                        "0.5",
+                        "255",
+                        "256",
+                        "65536",
+                        "2147483648",
+                        "1e18",
+                        "9223372036854775807",
+                        "-9223372036854775808",
+                        "1e308",
+                        "-1e308",
+                        "1e39",
+                        "5e-324",
+                        "INF",
+                        "-INF",
+                        "NaN",
+                        "true",
+                        "false",
+                        "2020-02-29",
+                        "12:00:00"});
   }
   const std::size_t size = text.size();
   text.resize(size + 8);
@@ -92,8 +115,9 @@ void mutate(const Tree& tree, Random& random) {
 
 /// Makes a part of another document read this one's fields.
 void adopt(xml_node part, const Tree& tree) {
-  for (const pugi::xpath_node& found : part.select_nodes(
-           "descendant-or-self::*/@field | descendant-or-self::MiningField/@name | descendant-or-self::*[@coefficient]/@name"))
+  for (const pugi::xpath_node& found :
+       part.select_nodes("descendant-or-self::*/@field | descendant-or-self::MiningField/@name | "
+                         "descendant-or-self::*[@coefficient]/@name"))
     found.attribute() = tree.any_named("DataField").attribute("name").value();
 }
 
@@ -108,10 +132,12 @@ bool graft(const Tree& tree, const Tree& donor, Random& random) {
   const xml_node part = donor.any_element();
   xml_node parent = tree.any_named(part.parent().name());
   // Every kind of model can have an Output, Targets and LocalTransformations.
-  if (parent.empty() && !part.parent().child("MiningSchema").empty()) parent = tree.any_named("MiningSchema").parent();
-  if (random.one_in(2)) parent.remove_child(random.one_in(2) ? parent.child(part.name()) : parent.last_child());
+  if (parent.empty() && !part.parent().child("MiningSchema").empty())
+    parent = tree.any_named("MiningSchema").parent();
+  if (random.one_in(2))
+    parent.remove_child(random.one_in(2) ? parent.child(part.name()) : parent.last_child());
   adopt(random.one_in(2) ? parent.append_copy(part) : parent.prepend_copy(part), tree);
- return !parent.empty();
+  return !parent.empty();
 }
 
 }  // namespace
@@ -133,7 +159,7 @@ extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* bytes, std:
   const Tree tree(bytes, size, random);
   const Tree donor(other, other_size, random);
   if (tree.is_empty() || donor.is_empty()) return 0;
-  
+
   for (int attempt = 0; attempt < 8; ++attempt) {
     if (graft(tree, donor, random)) return tree.save(out, max_size);
   }
