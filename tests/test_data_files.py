@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import unittest
 
 from test_cli import ProgramTest
@@ -166,8 +167,44 @@ class Cells(DataTest):
     def test_true_and_false_in_another_letter_case(self):
         self.assert_scored(model(("false", "true"), "asMissing"), "0,TRUE,11\n0,True,11\n1,FALSE,3\n0,yes,1\n")
 
+    def assert_stopped(self, pmml, rows, advice):
+        self.write("m.pmml", pmml)
+        for row in rows:
+            for name in "score", "evaluate", "convert":
+                self.assertRegex(self.run_command(name, HEADER + row, status=1).stderr, f"d.csv:2: .*{advice}")
+            line = self.write("d.jsonl", json.dumps(dict(zip(("x", "city"), row.split(","), strict=False))))
+            self.assertRegex(self.run_program("score", self.model, line, status=1).stderr, f"d.jsonl:1: .*{advice}")
+
+    def test_a_number_in_another_style_is_never_scored_as_missing(self):
+        pmml = model().replace("name='x' missing", "name='x' invalidValueTreatment='asMissing' missing")
+        self.assert_scored(pmml, "unknown,,1\n-,,1\n 1e1,,21\n")
+        self.assert_stopped(pmml, ["$5,,1", "-€5,,1", "12%,,1", "1 200,,1", "1\xa0200,,1"], "thousands separators")
+
+    def test_a_date_in_another_style_is_never_scored_as_missing(self):
+        text = model(("2023-11-30", "2024-01-05"), "asMissing")
+        text = text.replace("<Value", "<Value value='01/01/1900' property='missing'/><Value", 1)
+        for pmml in text, text.replace("dataType='string'", "dataType='date'"):
+            self.assert_scored(pmml, "0,2024-01-05,11\n0,2020-02-02,1\n0,never,1\n0,0000-00-00,1\n0,01/01/1900,1\n")
+            self.assert_stopped(pmml, ["0,05/01/2024,11", "0,5 Jan 2024,11", "0,45296,11"], "2024-12-31")
+
     def test_integers(self):
         self.assert_scored(model(kind="integer"), "1.0,,3\nTRUE,,3\nFalse,,1\n2,,5\n")
+
+
+class Models(DataTest):
+    def test_every_command_takes_a_model_as_people_save_it(self):
+        declared = "<?xml version='1.0' encoding='{}'?>" + model()
+        prefixed = re.sub("<(/?)", r"<\1p:", model()).replace(" ", " xmlns:p='http://www.dmg.org/PMML-4_4' ", 1)
+        for pmml in [
+            declared.format("UTF-16").encode("utf-16"),
+            declared.format("ISO-8859-1").encode("latin-1"),
+            gzip.compress(declared.format("windows-1252").encode("cp1252")),
+            prefixed.replace("<p:Header/>", "<!-- & --><p:Header/>").encode("ascii", "xmlcharrefreplace"),
+        ]:
+            self.write("m.pmml", pmml)
+            self.assert_read_right(CLEAN)
+            self.assertIn("6 verification rows", self.run_program("validate", self.out).stdout)
+            self.assertIn("Zürich, Genève", self.run_program("inspect", self.model).stdout)
 
 
 if __name__ == "__main__":

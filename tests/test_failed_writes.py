@@ -154,6 +154,13 @@ class FailedWrites(ProgramTest):
             self.assertEqual(self.start(["score", CARD, "d.csv", "-o", "/dev/stdout"], stdout=log).wait(60), 0)
         self.assertTrue(self.contents()["old"].startswith(self.before["old"] + b"score,"))
 
+    def test_a_summary_makes_way_for_a_file_on_standard_output(self):
+        for name in "-", "/dev/stdout":
+            done = self.run_program(*SUMMARISING["train"][:5], "-o", name, cwd=self.folder)
+            self.assertTrue(done.stdout.endswith("</PMML>\n") and "income" in done.stderr)
+            done = self.run_program(*SUMMARISING["evaluate"][:-1], name, cwd=self.folder)
+            self.assertTrue(done.stdout.endswith("</html>\n") and "RMSE" in done.stderr)
+
     def test_results_are_gzipped_if_their_name_says_so(self):
         self.score(HEADER + ROWS, "-o", self.folder / "old.gz")
         self.assertEqual(gzip.decompress(self.contents()["old.gz"]).decode(), SCORES)

@@ -37,6 +37,8 @@ struct Field {
   /// Inputs: every text that the model compares the field with as text, in sorted order.
   std::vector<std::string> known_texts;
   Role role = Role::Value;
+  /// Inputs: whether the model takes an invalid value for missing, or replaces it, and so scores any text.
+  bool replaces_invalid = false;
 };
 
 /// "value", "list" or "horizon".

@@ -24,7 +24,7 @@
   }
 
 namespace pmmlc {
-PMMLC_MEMBERS(Field, name, type, required, categories, known_texts, role)
+PMMLC_MEMBERS(Field, name, type, required, categories, known_texts, role, replaces_invalid)
 }  // namespace pmmlc
 
 namespace pmmlc::runtime {

@@ -44,13 +44,13 @@ std::unique_ptr<io::OutputFile> open_report(const std::string& path, const std::
 
 /// The summary comes last, so that it never describes files that could not be written, but before they are
 /// put in place, so that a command that fails has changed nothing.
-void report_on(const auto& result, io::OutputFile* page, bool as_json, bool stdout_is_taken) {
+void report_on(const auto& result, io::OutputFile* page, bool as_json, bool stdout_is_taken = false) {
   if (page != nullptr) {
     page->write(to_html(result));
     page->finish();
   }
   const std::string summary = as_json ? to_json(result) : to_text(result);
-  if (stdout_is_taken) {
+  if (stdout_is_taken || (page != nullptr && page->is_standard_output())) {
     std::fputs(summary.c_str(), stderr);
   } else {
     io::OutputFile("-").write(summary);
@@ -74,7 +74,7 @@ void TrainCommand::run() const {
   }();
   file.write(trained.pmml);
   file.finish();
-  report_on(trained, page.get(), json, output == "-" || report == "-");
+  report_on(trained, page.get(), json, file.is_standard_output());
   pending.commit();
 }
 
@@ -86,7 +86,7 @@ void EvaluateCommand::run() const {
   EvaluateOptions settings = options;
   if (!stability.empty())
     settings.stability = {.path = stability, .decimal_comma = data.decimal_comma, .encoding = data.encoding};
-  report_on(evaluate({models.begin(), models.end()}, data, settings), page.get(), json, report == "-");
+  report_on(evaluate({models.begin(), models.end()}, data, settings), page.get(), json);
   pending.commit();
 }
 

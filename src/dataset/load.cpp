@@ -44,8 +44,13 @@ class CsvLoader {
       wanted.push_back({.name = name, .type = DataType::String, .required = false});
     layout_ = table::read_layout(file_, wanted, {});
     uses_ = uses_of(layout_.header, options);
-    for (std::size_t i = 0; i < uses_.size(); ++i)
-      builders_.emplace_back(std::string(runtime::trim(layout_.header[i])), uses_[i], spelling_);
+    std::multiset<std::string_view> trimmed;
+    for (const std::string& name : layout_.header) trimmed.insert(runtime::trim(name));
+    for (std::size_t i = 0; i < uses_.size(); ++i) {
+      // Blanks stay where they alone tell two columns apart.
+      const std::string_view name = runtime::trim(layout_.header[i]);
+      builders_.emplace_back(name.empty() || trimmed.count(name) == 1 ? std::string(name) : layout_.header[i], uses_[i], spelling_);
+    }
   }
 
   Table load() {

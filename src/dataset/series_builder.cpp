@@ -18,18 +18,6 @@ constexpr std::size_t kMostCodes = 10;
 
 constexpr double kLargestExactInteger = 0x1p53;
 
-/// Such as "$1200", "12%" or "1 200".
-bool is_dressed_number(std::string_view cell) {
-  for (const std::string_view sign : {"$", "€", "£", "%"}) {
-    if (cell.starts_with(sign)) cell.remove_prefix(sign.size());
-    if (cell.ends_with(sign)) cell.remove_suffix(sign.size());
-  }
-  return cell.find_first_of("0123456789") != std::string_view::npos &&
-         cell.find_first_not_of("0123456789., '\u00A0\u202F", cell.starts_with('-') ? 1 : 0) ==
-             std::string_view::npos &&
-         (std::ranges::count(cell, '.') < 2 || cell.find(',') != std::string_view::npos);
-}
-
 }  // namespace
 
 SeriesBuilder::SeriesBuilder(std::string name, Use use, const Spelling& spelling)
@@ -63,7 +51,7 @@ double SeriesBuilder::require_number(std::string_view cell, std::size_t line) co
   const std::optional<double> number = parse(cell);
   if (number && !std::isinf(*number)) return *number;
   const char* advice = "correct it, or pass it to --missing, or pass the column to --categorical or --ignore";
-  if (is_dressed_number(cell))
+  if (table::is_dressed_number(cell))
     advice = "save numbers without units or thousands separators, or train with it as --categorical";
   if (!spelling_.decimal_comma && table::is_numeral_with(',', cell))
     advice = "pass --decimal-comma if that is the decimal mark, or save numbers without thousands separators";
@@ -74,7 +62,7 @@ double SeriesBuilder::require_number(std::string_view cell, std::size_t line) co
 
 void SeriesBuilder::add_number_or_word(std::string_view cell, std::size_t line) {
   const std::optional<double> number = parse(cell);
-  if (!number && is_dressed_number(cell)) require_number(cell, line);
+  if (!number && table::is_dressed_number(cell)) require_number(cell, line);
   if (!(std::abs(number.value_or(kNan)) < kLargestExactInteger))
     series_.words.emplace(series_.numbers.size(), cell);
   series_.numbers.push_back(number && !std::isinf(*number) ? *number : kNan);
@@ -114,7 +102,7 @@ void SeriesBuilder::set_numbers(std::vector<double> numbers) {
 void SeriesBuilder::decide() {
   is_decided_ = true;
   const auto numerals = static_cast<std::size_t>(std::ranges::count_if(
-      levels_, [&](const Level& level) { return parse(level.text) || is_dressed_number(level.text); }));
+      levels_, [&](const Level& level) { return parse(level.text) || table::is_dressed_number(level.text); }));
   const std::size_t words = levels_.size() - numerals;
   if (words > 0 && (numerals <= kMostCodes || numerals < 4 * words)) return;
   std::vector<double> values;

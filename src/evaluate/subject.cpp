@@ -56,9 +56,10 @@ void read_output(Element field, Subject& subject) {
   }
 }
 
-Subject describe(compiler::Document& document, std::size_t threads) {
+/// `pmml` is what the document was read from, which may be in another encoding than its text.
+Subject describe(std::string_view pmml, compiler::Document& document, std::size_t threads) {
   const Options options{.engine = Engine::Interpreter, .threads = static_cast<unsigned>(threads)};
-  Subject subject{Model::parse(document.text(), options, document.name()), document.name()};
+  Subject subject{Model::parse(pmml, options, document.name()), document.name()};
   const Element model = compiler::choose_model(document.root());
   const std::string_view function = model.text("functionName");
   if ((function != "classification" && function != "regression" && function != "mixed") ||
@@ -140,14 +141,14 @@ std::vector<Cell> cells_of(const dataset::Table& table, const dataset::Series& s
 
 }  // namespace
 
-Subject open_subject(std::string pmml, const std::string& name, std::size_t threads) {
-  compiler::Document document(std::move(pmml), name);
-  Subject subject = describe(document, threads);
+Subject open_subject(const std::string& pmml, const std::string& name, std::size_t threads) {
+  compiler::Document document(pmml, name);
+  Subject subject = describe(pmml, document, threads);
   const std::vector<std::string>& labels = subject.model.outputs()[0].categories;
   if (!subject.classifies || !subject.probabilities.empty() || labels.empty()) return subject;
   try {
     compiler::Document extended(with_probabilities(document, labels), name);
-    return describe(extended, threads);
+    return describe(extended.text(), extended, threads);
   } catch (const Error&) {
     // Some classifiers only vote.
     return subject;

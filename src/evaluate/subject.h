@@ -28,7 +28,7 @@ struct Subject {
 };
 
 /// Gives a classifier an output for each class's probability, where it has none. Throws Error.
-Subject open_subject(std::string pmml, const std::string& name, std::size_t threads = 0);
+Subject open_subject(const std::string& pmml, const std::string& name, std::size_t threads = 0);
 
 struct Predictions {
   /// A classifier's are text.

@@ -54,7 +54,7 @@ OutputFile::OutputFile(const std::string& path)
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
   // To replace the file behind /dev/stdout would lose what the shell has put there.
-  if (path == "-" || path == "/dev/stdout") {
+  if (is_standard_output()) {
     descriptor_ = dup(STDOUT_FILENO);
   } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
@@ -155,6 +155,8 @@ void OutputFile::write_whole(std::string_view text) {
   write(text);
   commit();
 }
+
+bool OutputFile::is_standard_output() const { return name_ == "<stdout>" || name_ == "/dev/stdout"; }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
 

@@ -39,6 +39,7 @@ class OutputFile {
   void write_whole(std::string_view text);
 
   bool is_terminal() const;
+  bool is_standard_output() const;
   /// Empty unless the text can be taken back. A file there is to be removed if the process is interrupted.
   const std::string& temporary_path() const { return temporary_; }
 

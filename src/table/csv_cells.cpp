@@ -9,6 +9,7 @@ namespace pmmlc::table {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
+constexpr std::string_view kDigits = "0123456789";
 
 }  // namespace
 
@@ -22,7 +23,23 @@ bool is_numeric(DataType type) {
 
 bool is_numeral_with(char mark, std::string_view cell) {
   return cell.find(mark) != kNowhere && cell.find_first_not_of("0123456789.,+-eE ") == kNowhere &&
-         cell.find_first_of("0123456789") != kNowhere;
+         cell.find_first_of(kDigits) != kNowhere;
+}
+
+bool is_dressed_number(std::string_view cell) {
+  for (const std::string_view mark : {"-", "\u2212", "$", "€", "£", "%", " ", "-"}) {
+    if (cell.starts_with(mark)) cell.remove_prefix(mark.size());
+    if (cell.ends_with(mark)) cell.remove_suffix(mark.size());
+  }
+  return cell.find_first_of(kDigits) != kNowhere && cell.find_first_not_of("0123456789., '\u00A0\u202F") == kNowhere &&
+         (std::ranges::count(cell, '.') < 2 || cell.find(',') != kNowhere);
+}
+
+bool looks_like_date(std::string_view cell) {
+  // Codes such as 0000-00-00 and 99999 stand for no date.
+  if (cell.find_first_of("12345678") == kNowhere) return false;
+  const std::size_t first_gap = cell.find_first_not_of(kDigits, cell.find_first_of(kDigits));
+  return cell.find_first_of(kDigits, first_gap) != kNowhere || (cell.size() >= 5 && cell.find_first_not_of(kDigits) == kNowhere);
 }
 
 bool spells_missing(std::string_view cell, const Field& field) {

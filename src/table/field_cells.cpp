@@ -19,10 +19,20 @@ std::optional<std::string_view> category_like(std::string_view word, const Field
   return *std::ranges::find_if(field.categories, is_alike);
 }
 
+bool holds_dates(const Field& field) {
+  if (field.type != DataType::String) return field.type == DataType::Date || field.type == DataType::DateTime;
+  return !field.categories.empty() && std::ranges::all_of(field.categories, [](const std::string& category) {
+    return runtime::parse_scalar({DataType::Date}, category).has_value();
+  });
+}
+
 }  // namespace
 
 FieldCells::FieldCells(const Field& field, bool decimal_comma)
     : field_(&field), decimal_comma_(decimal_comma) {
+  const bool needs_guard = field.replaces_invalid && field.role != Field::Role::List;
+  if (needs_guard && is_numeric(field.type)) guard_ = Guard::Numbers;
+  if (needs_guard && holds_dates(field)) guard_ = Guard::Dates;
   // Spreadsheets and R write TRUE, and pandas True, whatever they read.
   for (const auto& spellings : {std::array{"true", "True", "TRUE"}, std::array{"false", "False", "FALSE"}}) {
     const auto category = field.type == DataType::String ? category_like(spellings[0], field) : std::nullopt;
@@ -31,6 +41,18 @@ FieldCells::FieldCells(const Field& field, bool decimal_comma)
         respelt_.emplace(spelling, *category);
     }
   }
+}
+
+void FieldCells::refuse_other_styles(std::string_view cell, std::size_t line) const {
+  cell = runtime::trim(cell);
+  const bool is_date = guard_ == Guard::Dates;
+  const DataType type = field_->type == DataType::String ? DataType::Date : field_->type;
+  if (runtime::parse_scalar({is_date ? type : DataType::Double}, cell) || is_known(cell, *field_)) return;
+  if (!(is_date ? looks_like_date(cell) : is_dressed_number(cell))) return;
+  const auto* advice = type == DataType::Date ? "save dates as 2024-12-31" : "save times as 2024-12-31 23:59:59, with no zone";
+  throw CsvFault{line, "bad-value",
+                 fmt::format("field '{}': the model would take '{}' for invalid, and score the row without it; {}", field_->name, cell,
+                             is_date ? advice : "save numbers without units or thousands separators")};
 }
 
 std::string_view FieldCells::read_text(std::string_view cell) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string_view>
 
@@ -15,23 +17,40 @@ class FieldCells {
  public:
   FieldCells(const Field& field, bool decimal_comma);
 
-  /// The cell must not be empty. Throws CsvFault, at `line`, for a number that could be misread.
-  std::string_view read(std::string_view cell, bool may_hold_commas, std::size_t line,
-                        runtime::Arena& memory) const {
+  /// The cell must not be empty. Throws CsvFault, at `line`, for a number or date that could be misread.
+  std::string_view read(std::string_view cell, bool may_hold_commas, std::size_t line, runtime::Arena& memory) const {
     if (field_->type == DataType::String) {
-      const bool is_usual = cell.front() > ' ' && cell.back() > ' ' && respelt_.empty();
-      return is_usual ? cell : read_text(cell);
+      if (cell.front() <= ' ' || cell.back() <= ' ' || !respelt_.empty()) cell = read_text(cell);
+    } else if ((cell[0] > '9' || cell[0] <= ' ') && spells_missing(cell, *field_)) {
+      return {};
+    } else if (may_hold_commas && is_numeric(field_->type)) {
+      cell = read_number(cell, line, memory);
     }
-    if ((cell[0] > '9' || cell[0] <= ' ') && spells_missing(cell, *field_)) return {};
-    return may_hold_commas && is_numeric(field_->type) ? read_number(cell, line, memory) : cell;
+    check_style(cell, line);
+    return cell;
+  }
+
+  /// Throws CsvFault for a number or date that the model can't read, and would not refuse.
+  void check_style(std::string_view cell, std::size_t line) const {
+    if (guard_ == Guard::Dates || (guard_ == Guard::Numbers && !is_plain_number(cell))) refuse_other_styles(cell, line);
   }
 
  private:
+  /// What the field holds, if the model would score a value that it can't read without a word.
+  enum class Guard : std::uint8_t { None, Numbers, Dates };
+
+  static bool is_plain_number(std::string_view cell) {
+    // The point, a sign and the digits are neighbours in ASCII.
+    return std::ranges::all_of(cell, [](char c) { return c >= '-' && c <= '9'; });
+  }
+
+  void refuse_other_styles(std::string_view cell, std::size_t line) const;
   std::string_view read_text(std::string_view cell) const;
   std::string_view read_number(std::string_view cell, std::size_t line, runtime::Arena& memory) const;
 
   const Field* field_;
   bool decimal_comma_;
+  Guard guard_ = Guard::None;
   /// The categories that are true or false, by their other spellings.
   std::map<std::string_view, std::string_view> respelt_;
 };

@@ -8,6 +8,7 @@
 #include "pmmlc/error.h"
 #include "runtime/data/scalar_text.h"
 #include "runtime/text/unicode.h"
+#include "src/table/field_cells.h"
 #include "src/table/json_parser.h"
 #include "src/table/source.h"
 
@@ -40,7 +41,9 @@ std::size_t for_each_object(std::string& text, JsonParser& parser, runtime::Aren
 class JsonlRows final : public RowReader {
  public:
   JsonlRows(const Slots& slots, std::span<const Field> inputs, std::size_t width)
-      : RowReader(width - inputs.size()), slots_(slots), inputs_(inputs), filled_(width) {}
+      : RowReader(width - inputs.size()), slots_(slots), inputs_(inputs), filled_(width) {
+    for (const Field& input : inputs) styles_.emplace_back(input, false);
+  }
 
   std::optional<CsvFault> read(std::string& piece) override {
     cells_.clear();
@@ -84,6 +87,7 @@ class JsonlRows final : public RowReader {
           throw CsvFault{line, "bad-json", fmt::format("the key '{}' is given twice", value.key)};
         if (value.kind == JsonValue::Kind::Nested) check_nested(value, slot, line);
         if (slot < inputs_.size()) {
+          if (value.kind == JsonValue::Kind::String) styles_[slot].check_style(value.text, line);
           cells_[size() * inputs_.size() + slot] = value.cell(inputs_[slot].type);
         } else {
           kept_[size() * kept_count_ + slot - inputs_.size()] = {value.text, value.json};
@@ -105,6 +109,7 @@ class JsonlRows final : public RowReader {
 
   const Slots& slots_;
   std::span<const Field> inputs_;
+  std::vector<FieldCells> styles_;
   JsonParser parser_;
   runtime::Arena memory_;
   std::vector<Cell> cells_;

@@ -39,6 +39,14 @@ std::vector<double> starting_point(const Glm& glm) {
   return start;
 }
 
+/// The scale of one row's deviance, which for counts shrinks with them.
+double usual_row_deviance(const Glm& glm) {
+  const double weight = std::reduce(glm.weights.begin(), glm.weights.end());
+  const bool counts = glm.family.link == spec::Link::Log && !glm.family.has_dispersion();
+  const double total = counts ? std::transform_reduce(glm.weights.begin(), glm.weights.end(), glm.outcomes.begin(), 0.0) : weight;
+  return std::min(weight, total) / static_cast<double>(glm.weights.size());
+}
+
 class Newton {
  public:
   Newton(const Glm& glm, const NewtonOptions& options)
@@ -47,8 +55,7 @@ class Newton {
         width_(static_cast<Index>(glm.terms) + 1),
         size_(static_cast<Index>(glm.size())),
         penalties_(VectorXd::Zero(size_)),
-        mean_weight_(std::reduce(glm.weights.begin(), glm.weights.end()) /
-                     static_cast<double>(glm.weights.size())) {
+        row_deviance_(usual_row_deviance(glm)) {
     for (Index i = 0; i < size_ && !options.penalties.empty(); ++i)
       penalties_[i] = i % width_ == 0 ? 0 : options.penalties[i % width_ - 1];
   }
@@ -104,7 +111,7 @@ class Newton {
   /// Takes as much of the step as does not make the fit worse.
   bool advance() {
     const double limit =
-        cost() + 1e-10 * (std::abs(cost()) + mean_weight_) + 1e-14 * fit_.likelihood.magnitude;
+        cost() + 1e-10 * (std::abs(cost()) + row_deviance_) + 1e-14 * fit_.likelihood.magnitude;
     const VectorXd from = view(fit_.coefficients);
     for (int halvings = 0; halvings < kMostHalvings; ++halvings) {
       view(fit_.coefficients) = from + std::ldexp(1.0, -halvings) * view(fit_.last_step);
@@ -134,7 +141,7 @@ class Newton {
       view(fit_.last_step) = factors.solve(slope);
       // The squared length of the step, in standard errors times `unit`.
       const double gain = slope.dot(view(fit_.last_step));
-      const double unit = family.has_dispersion() ? fit_.likelihood.pearson / rows : mean_weight_;
+      const double unit = family.has_dispersion() ? fit_.likelihood.pearson / rows : row_deviance_;
       if (gain <= 1e-15 * unit + 1e-26 * fit_.likelihood.magnitude) {
         view(fit_.coefficients) += view(fit_.last_step);
         fit_.covariance.resize(glm_.size() * glm_.size());
@@ -156,7 +163,7 @@ class Newton {
   Index width_;
   Index size_;
   VectorXd penalties_;
-  double mean_weight_;
+  double row_deviance_;
   GlmFit fit_;
 };
 

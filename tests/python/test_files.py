@@ -1,5 +1,6 @@
-"""The functions that read data files, and those that write."""
+"""The functions that read files, and those that write."""
 
+import pickle
 import subprocess
 import sys
 
@@ -25,6 +26,17 @@ def test_an_encoding(encoding, tmp_path):
     data.write_text("x\nGenève\n", encoding=encoding)
     pmmlc.convert(model, model, verify_with=data, **options)
     assert "<c1>Genève</c1>" in model.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "ISO-8859-1", "windows-1252"])
+def test_a_model_in_its_declared_encoding(encoding, tmp_path):
+    text = f"<?xml version='1.0' encoding='{encoding}'?>" + echo("string", ["Genève"], "é")
+    path = tmp_path / "m.pmml"
+    path.write_text(text, encoding=encoding)
+    loaded = pmmlc.load(path)
+    for model in loaded, pmmlc.loads(text), pmmlc.loads(path.read_bytes()), pickle.loads(pickle.dumps(loaded)):
+        assert model.predict({"É": "Genève"})["same"] == "Genève"
+    assert pmmlc.validate(path.read_bytes())
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path):

@@ -53,6 +53,10 @@ def with_cell(frame, column, row, value):
         ("linear", with_cell(BASE, "age", 7, "inf"), [], "csv:9:.*not a finite number"),
         ("linear", with_cell(BASE, "income", 7, "1,200"), [], "csv:9:.*thousands separators"),
         ("linear", BASE.assign(w=BASE.noise), ["--weight", "w"], "the weight 'w' can't be -"),
+        ("tree", amounts(99).assign(y=lambda frame: frame.y * 1e-160), [], "'y' holds numbers too small"),
+        ("tree", amounts(99).assign(y=lambda frame: frame.y * 1e200), [], "'y' holds numbers too large"),
+        ("neural", with_cell(BASE, "age", 7, 1.7e308), [], "csv:9:.*'age' holds numbers too large"),
+        ("linear", BASE.assign(w=1e300), ["--weight", "w"], "'w' holds numbers too large"),
         ("kmeans", BASE[["home"]], [], "too few for 8 clusters"),
     ],
 )
@@ -90,6 +94,40 @@ def test_listed_missing_values_travel_with_the_model(pmmlc):
     marked = BASE.fillna({"income": -999, "home": "?"})
     pmmlc.train("logistic", marked, "--missing", "?,-999")
     assert pmmlc.score(marked).equals(expected)
+
+
+def test_codes_match_however_they_are_written(pmmlc):
+    """pandas writes 1.0 in a column with a gap, R writes NA for the gap, and a spreadsheet writes 1."""
+    frame = pd.DataFrame({"k": ["1.0", "1", "2.0", "2", "NA", None] * 2, "y": [0, 2, 4, 6, 8, 10] * 2})
+    pmmlc.train("linear", frame, "--categorical", "k")
+    assert list(pmmlc.score(pd.DataFrame({"k": ["1", "2.0", "NA", "7"]})).y) == pytest.approx([1, 5, 9, 9])
+
+
+def test_labels_in_two_letter_cases_are_one_class(pmmlc):
+    spelled = np.where(BASE.index % 2, BASE.y.map({0: "FALSE", 1: "TRUE"}), BASE.y.map({0: "False", 1: "True"}))
+    expected = [pytest.approx(row) for row in pmmlc.train("logistic", BASE)["coefficients"]]
+    assert pmmlc.train("logistic", BASE.assign(y=spelled))["coefficients"] == expected
+
+
+def test_names_that_differ_only_in_blanks(pmmlc):
+    frame = pd.DataFrame({" x": BASE.noise, "x": BASE.age, "y": 2 * BASE.age + BASE.noise})
+    assert [row["estimate"] for row in pmmlc.train("linear", frame)["coefficients"][1:]] == pytest.approx([1, 2])
+    assert pmmlc.evaluate(frame)["metrics"]["rmse"] < 1e-9
+
+
+def test_tiny_rates_give_the_slopes_that_large_ones_do(pmmlc):
+    frame = amounts(300)
+    slopes = [
+        [row["estimate"] for row in pmmlc.train("glm", rows, "--family", "poisson")["coefficients"][1:]]
+        for rows in (frame, frame.assign(y=frame.y * 1e-20))
+    ]
+    assert slopes[1] == pytest.approx(slopes[0], rel=1e-6)
+
+
+def test_a_tree_takes_numbers_of_any_size(pmmlc):
+    frame = pd.DataFrame({"x": [-1.7e308, 1.7e308] * 20, "y": [3, 5, 1, 7] * 10})
+    pmmlc.train("tree", frame)
+    assert list(pmmlc.score(frame.head(2)).y) == [2, 6]
 
 
 def test_the_holdout_is_stratified_and_unseen(pmmlc):

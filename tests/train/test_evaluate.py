@@ -121,6 +121,15 @@ def test_unfit_data(pmmlc, change, message):
     assert message in pmmlc.run("evaluate", pmmlc.model, "--data", pmmlc.save(change(loans()), "rows.csv"), status=1)
 
 
+def test_a_score_is_not_measured_against_three_classes(pmmlc):
+    """The card's own outputs name two classes, of which the data has one."""
+    pmmlc.train("scorecard", loans())
+    second = '<OutputField name="probability(2)" dataType="double" feature="predictedValue"/></Output>'
+    pmmlc.model.write_text(pmmlc.model.read_text().replace("</Output>", second))
+    assert "has the class '2'" in pmmlc.run("evaluate", pmmlc.model, "--data", "data.csv", status=1)
+    assert "cutoff" in pmmlc.run("evaluate", pmmlc.model, "--data", "data.csv", "--cutoff", "nan", status=2)
+
+
 def test_names_stay_text(pmmlc):
     name = '<img src="x"><script>\x9b'
     frame = loans().rename(columns={"age": name})

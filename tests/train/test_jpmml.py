@@ -14,6 +14,10 @@ def policies(**options):
     return amounts(**options).assign(years=lambda frame: frame.age / 40)
 
 
+def coded(**options):
+    return loans(**options).assign(band=lambda frame: (frame.age // 20).astype(int), age=lambda frame: frame.noise**2)
+
+
 @pytest.mark.parametrize(
     ("command", "make"),
     [
@@ -33,6 +37,11 @@ def policies(**options):
         ("neural --scaling min-max", amounts),
         ("knn --embed-rows", loans),
         ("knn --embed-rows", amounts),
+        ("scorecard --categorical band", coded),
+        ("logistic --categorical band --missing ?", coded),
+        ("tree --categorical band --prune 0", coded),
+        ("naive-bayes --categorical band", coded),
+        ("neural --categorical band --hidden 4", coded),
         ("kmeans --ignore y", amounts),
     ],
 )

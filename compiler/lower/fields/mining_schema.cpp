@@ -62,6 +62,11 @@ void treat_outliers(FieldValue& value, Element field) {
 }
 
 /// `unreadable` marks the invalid values that did not even convert to the field's type.
+bool has_value_for_invalid(Element field) {
+  const std::string_view treatment = field.choice("invalidValueTreatment");
+  return treatment == "asValue" || (treatment == "asIs" && field.has("invalidValueReplacement"));
+}
+
 Treated treat(FieldValue value, Expr unreadable, std::string_view why_invalid, Element field) {
   std::vector<Objection> objections;
   if (field.choice("missingValueTreatment") == "returnInvalid")
@@ -70,8 +75,7 @@ Treated treat(FieldValue value, Expr unreadable, std::string_view why_invalid, E
   const Expr invalid = value.invalid;
   const Expr never = invalid.builder->boolean(false);
   const std::string_view treatment = field.choice("invalidValueTreatment");
-  const bool replaces =
-      treatment == "asValue" || (treatment == "asIs" && field.has("invalidValueReplacement"));
+  const bool replaces = has_value_for_invalid(field);
   if (replaces && !field.has("invalidValueReplacement"))
     field.fail("incomplete", "invalidValueTreatment=\"asValue\" needs invalidValueReplacement");
   if (!replaces && treatment != "asMissing") {
@@ -205,6 +209,7 @@ FieldValue Inputs::declare(Element mining_field, bool required) {
     allowed = allowed | in_interval(convert(value.data, real), interval, real);
   const Expr listed_invalid = is_in(
       context_, value.data, listed_values(builder, data_field, format, "invalid", &input.field.known_texts));
+  std::ranges::copy(input.missing_texts, std::back_inserter(input.field.known_texts));
   value.invalid = unreadable | ((listed_invalid | !allowed) & !value.missing);
   if (domain) {
     value.domain = std::make_shared<const Domain>(
@@ -212,6 +217,7 @@ FieldValue Inputs::declare(Element mining_field, bool required) {
     for (const Bits bits : domain->values)
       input.field.categories.push_back(runtime::format_scalar(format, bits));
   }
+  input.field.replaces_invalid = has_value_for_invalid(mining_field) || mining_field.choice("invalidValueTreatment") == "asMissing";
   input.field.required = required && !is_placeholder(builder, value, mining_field);
   builder.program().inputs.push_back(std::move(input));
 
