@@ -1,5 +1,6 @@
 #include "runtime/text/regex.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -14,6 +15,7 @@ namespace pmmlc::runtime {
 namespace {
 
 constexpr std::uint32_t kMaxGroups = 99;
+constexpr std::ptrdiff_t kMaxGroupsWithReferences = 250;
 constexpr std::uint32_t kHeapKibibytes = 256U << 10U;
 constexpr std::uint32_t kMatchLimit = 10'000'000;
 constexpr std::size_t kMaxReplacedBytes = std::size_t{64} << 20U;
@@ -120,10 +122,31 @@ std::size_t jit_size(const pcre2_code* code) {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+/// Whether `text` starts as a back-reference or a call of a group does.
+bool starts_with_reference(std::string_view text) {
+  const auto follows = [&](std::string_view start, std::string_view letters) {
+    return text.size() > start.size() && text.starts_with(start) &&
+           (is_digit(text[start.size()]) || letters.find(text[start.size()]) != std::string_view::npos);
+  };
+  return follows("\\", "gk") || follows("(?", "+&R") || follows("(?-", "") || follows("(?P", "=>");
+}
+
+/// PCRE2 limits how deeply groups nest, but its compiler also recurses through references, from group to
+/// group.
+void limit_references(std::string_view pattern) {
+  if (std::ranges::count(pattern, '(') <= kMaxGroupsWithReferences) return;
+  for (; !pattern.empty(); pattern.remove_prefix(1)) {
+    if (starts_with_reference(pattern))
+      throw PatternError(
+          fmt::format("it refers to groups, and has more than the limit of {}", kMaxGroupsWithReferences));
+  }
+}
+
 }  // namespace
 
 Regex::Regex(std::string_view pattern, bool ignore_case) : pattern_(pattern), ignores_case_(ignore_case) {
   const Translator translator(pattern);
+  limit_references(translator.translated);
   const std::uint32_t options = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | (ignore_case ? PCRE2_CASELESS : 0) |
                                 (translator.unicode_classes ? PCRE2_UCP : 0);
   int error = 0;
