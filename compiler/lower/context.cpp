@@ -34,12 +34,13 @@ Element referent(const NamedElements& index, Element where, std::string_view att
   return found->second;
 }
 
-Context::Context(Element root)
-    : pmml(root),
-      data_fields(index_by_name(pmml.child("DataDictionary"), "DataField")),
-      dictionary_fields(index_by_name(pmml.child("TransformationDictionary"), "DerivedField")),
-      functions(index_by_name(pmml.child("TransformationDictionary"), "DefineFunction")),
-      guard(builder.boolean(true)) {
+Context::Context(Element root) : Context(root, index_by_name(root.child("DataDictionary"), "DataField")) {
+  dictionary_fields = index_by_name(pmml.child("TransformationDictionary"), "DerivedField");
+  functions = index_by_name(pmml.child("TransformationDictionary"), "DefineFunction");
+}
+
+Context::Context(Element root, NamedElements fields)
+    : pmml(root), data_fields(std::move(fields)), guard(builder.boolean(true)) {
   builder.allow(root.document().memory_allowance());
 }
 

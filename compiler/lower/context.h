@@ -37,6 +37,8 @@ using NamedElements = std::unordered_map<std::string_view, Element>;
 class Context {
  public:
   explicit Context(Element root);
+  /// For a program that knows only some DataFields, and no transformations.
+  Context(Element root, NamedElements fields);
 
   /// A constant that stands for a reason to refuse a row. Earlier sites have smaller numbers.
   Expr site(std::string_view field, std::string reason, std::optional<std::size_t> input = {});

@@ -88,6 +88,11 @@ HWY_INLINE void rank(const Tables& tables, const KeyColumn& column, const Kernel
 
 HWY_INLINE void recode(const KeyColumn& column, const KernelCall& call, Key* HWY_RESTRICT keys) {
   const auto* codes = call.arg<std::uint32_t>(column.first_arg);
+  if (column.key_of_code.empty()) {
+    for (std::size_t row = 0; row < padded(call.rows); ++row)
+      keys[row] = column.key_of(static_cast<std::int32_t>(codes[row]));
+    return;
+  }
   const std::size_t last = column.key_of_code.size() - 1;
   for (std::size_t row = 0; row < padded(call.rows); ++row)
     keys[row] = column.key_of_code[std::min<std::size_t>(codes[row], last)];

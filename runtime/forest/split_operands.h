@@ -59,7 +59,7 @@ struct SplitOperands {
     const KeyColumn& column = tables.columns[column_of(split)];
     std::vector<std::uint8_t> bits(bytes);
     for (const std::int32_t code : member->tree->sets[split.set]) {
-      const Key key = column.key_of_code[static_cast<std::size_t>(code)];
+      const Key key = column.key_of(code);
       bits[key / 8] |= static_cast<std::uint8_t>(1U << (key % 8));
     }
     return bits;

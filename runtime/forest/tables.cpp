@@ -47,6 +47,18 @@ void build_search_tree(const std::vector<double>& thresholds, KeyColumn& column,
   }
 }
 
+void number_codes(const std::vector<std::int32_t>& codes, KeyColumn& column) {
+  // Thousands of small forests may each test a few of a field's very many categories.
+  constexpr std::size_t kMostEntriesPerCode = 1024;
+  column.codes = codes;
+  column.key_count = size32(codes) + 1;
+  const std::size_t entries = codes.empty() ? 1 : static_cast<std::size_t>(codes.back()) + 2;
+  if (entries > kMostEntriesPerCode * column.key_count) return;
+  column.key_of_code.resize(entries);
+  for (Key key = 1; key < column.key_count; ++key)
+    column.key_of_code[static_cast<std::size_t>(codes[key - 1])] = key;
+}
+
 struct KeySet {
   /// How many its bits would take.
   std::uint32_t words = 0;
@@ -124,11 +136,7 @@ class TableBuilder {
         build_search_tree(operands_.thresholds[index], column, std::get<0>(tables_.pivot_pools));
       if (column.feature.type == Type::F64)
         build_search_tree(operands_.thresholds[index], column, std::get<1>(tables_.pivot_pools));
-      if (!tables_.is_category(index)) continue;
-      column.key_of_code.resize(codes[index].empty() ? 1 : static_cast<std::size_t>(codes[index].back()) + 2);
-      column.key_count = 1;
-      for (const std::int32_t code : codes[index])
-        column.key_of_code[static_cast<std::size_t>(code)] = column.key_count++;
+      if (tables_.is_category(index)) number_codes(codes[index], column);
     }
   }
 
@@ -144,8 +152,7 @@ class TableBuilder {
         if (!tables_.is_category(operands_.column_of(split))) continue;
         const KeyColumn& column = tables_.columns[operands_.column_of(split)];
         KeySet set{(column.key_count + 31) / 32};
-        for (const std::int32_t code : member.tree->sets[split.set])
-          set.keys.push_back(column.key_of_code[static_cast<std::size_t>(code)]);
+        for (const std::int32_t code : member.tree->sets[split.set]) set.keys.push_back(column.key_of(code));
         keys += set.keys.size();
         const auto [known, is_new] = set_numbers_.try_emplace(std::move(set), set_numbers_.size() + 1);
         numbers.back() = known->second;

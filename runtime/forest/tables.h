@@ -1,6 +1,7 @@
 // The forest kernel's data, laid out for its loops.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -36,12 +37,21 @@ struct KeyColumn {
   std::uint32_t root_pivots = 0;
   std::uint32_t thresholds = 0;
 
-  /// Categories: the key for each code. The last entry serves all the codes that no split mentions.
+  /// Categories: the codes that splits mention, in order. Their keys count from 1, and any other code's is 0.
+  std::vector<std::int32_t> codes;
+  /// The same as a table, whose last entry serves all higher codes. Empty if it would be nearly all zeros.
   std::vector<Key> key_of_code;
   Key key_count = 0;
   /// For each key, and last for missing: whether each of the sets that test this column sends it right.
   std::vector<ShortKey> set_flags;
   std::size_t set_count = 0;
+
+  Key key_of(std::int32_t code) const {
+    if (!key_of_code.empty())
+      return key_of_code[std::min(static_cast<std::size_t>(code), key_of_code.size() - 1)];
+    const auto found = std::ranges::lower_bound(codes, code);
+    return found != codes.end() && *found == code ? static_cast<Key>(found - codes.begin()) + 1 : 0;
+  }
 };
 
 /// The two children of a split are adjacent, and a leaf is its own child, so a step needs no branch.

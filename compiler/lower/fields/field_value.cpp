@@ -63,8 +63,10 @@ Expr convert_data(const FieldValue& value, Format to, Expr& failed, Element wher
 }  // namespace
 
 std::shared_ptr<const Domain> opened(const std::shared_ptr<const Domain>& domain) {
-  return domain->closed ? std::make_shared<const Domain>(Domain{domain->values, domain->ordinal, false})
-                        : domain;
+  if (!domain->closed) return domain;
+  if (!domain->open_copy)
+    domain->open_copy = std::make_shared<const Domain>(Domain{domain->values, domain->ordinal, false});
+  return domain->open_copy;
 }
 
 FieldValue FieldValue::of(Format format, Expr data) {

@@ -21,6 +21,8 @@ struct Domain {
   bool ordinal = false;
   /// Whether a row that is scored can hold no other value.
   bool closed = false;
+  /// What opened() has made of it, which any number of segments may ask for.
+  mutable std::shared_ptr<const Domain> open_copy;
 };
 
 /// The same values, for a field that may hold others too.

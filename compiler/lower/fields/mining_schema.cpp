@@ -230,7 +230,8 @@ FieldValue Inputs::declare(Element mining_field, bool required) {
 
 /// An item is treated by the program that would treat a single value.
 void Inputs::declare_list(Element mining_field) {
-  Context item_context(context_.pmml);
+  const std::string_view name = mining_field.text("name");
+  Context item_context(context_.pmml, {{name, context_.data_fields.at(name)}});
   Inputs item_inputs(item_context);
   const FieldValue item = item_inputs.declare(mining_field, true);
   item_inputs.finish();
@@ -255,7 +256,7 @@ void Inputs::declare_list(Element mining_field) {
       refuse(index, equal(treated.result(1), builder.code(i + 1)),
              "has an item that " + needed.sites[i].reason);
   }
-  context_.lists[mining_field.text("name")] = {index, item.format, items};
+  context_.lists[name] = {index, item.format, items};
 }
 
 void Inputs::refuse(std::size_t input, Expr condition, std::string reason) {
