@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -153,7 +155,16 @@ class AttributeChecker {
     }
   }
 
+  /// Every read of an attribute searches them all.
+  void limit_attributes() const {
+    constexpr std::ptrdiff_t kMaxAttributes = 1000;
+    if (std::distance(element_.node().attributes_begin(), element_.node().attributes_end()) > kMaxAttributes)
+      element_.fail("limit", fmt::format("{} has more attributes than the limit of {}", element_.name(),
+                                         kMaxAttributes));
+  }
+
   void check_stranger(std::string_view name, std::string_view value) {
+    if (!std::exchange(has_strangers_, true)) limit_attributes();
     if (name == "xmlns" || name.find(':') != std::string_view::npos) {
       if (thorough_) check_prefixed(name, value);
       return;
@@ -208,6 +219,7 @@ class AttributeChecker {
   const ElementRule& rule_;
   bool thorough_;
   std::uint64_t seen_ = 0;
+  bool has_strangers_ = false;
 };
 
 }  // namespace

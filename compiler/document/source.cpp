@@ -22,6 +22,8 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t kPieceBytes = std::size_t{1} << 18U;
 constexpr std::size_t kUsualMostRatio = 50;
+constexpr std::size_t kMaxRatio = 200;
+constexpr std::size_t kBytesAtAnyRatio = std::size_t{1} << 30U;
 constexpr std::string_view kGzipMagic = "\x1F\x8B";
 
 [[noreturn]] void fail_reading(std::string code, std::string_view why, const std::string& name) {
@@ -49,6 +51,12 @@ std::size_t inflate_pieces(std::string& bytes, const std::string& name, const au
     const std::string_view inflated(piece.data(), kPieceBytes - stream.avail_out);
     size += inflated.size();
     check_size(size, name);
+    if (size > std::max(kBytesAtAnyRatio, kMaxRatio * bytes.size())) {
+      fail_reading("limit",
+                   fmt::format("its gzip data swells past the limit of {} GiB or {} times its size",
+                               kBytesAtAnyRatio >> 30U, kMaxRatio),
+                   name);
+    }
     take(inflated);
     if (status == Z_OK) continue;
     if (status != Z_STREAM_END) fail_reading("io", "its gzip data is damaged or cut short", name);
