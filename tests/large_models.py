@@ -146,8 +146,16 @@ def models_in_leaves(count):
 
 
 def segments(count):
-    leaf = element("TreeModel", "<Node score='#'><True/></Node>")
-    return by_category(count, ensemble("selectFirst", each(count, f"<Segment>{IS_CATEGORY}{leaf}</Segment>")))
+    """Each has a forest of its own, and its own treatment of the field."""
+    own = tree(f"<Node score='#'>{IS_CATEGORY}</Node>").replace("name='x'", "name='x' invalidValueTreatment='asIs'")
+    return by_category(count, ensemble("selectFirst", each(count, f"<Segment>{IS_CATEGORY}{own}</Segment>")))
+
+
+def lists(count):
+    counts = each(count, output("<Aggregate field='x#' function='count'/>", "o#"))
+    model = regression(before=f"<Output>{counts}</Output>", inputs=numbered(count))
+    pmml = document(each(count, category("x#", 0)) + number("y"), model)
+    return Scored(pmml, [dict.fromkeys(numbered(count), "[]") | {"x8": "[5]"}], {"o7": [0], "o8": [1]}, numbered(count))
 
 
 def outputs(count):

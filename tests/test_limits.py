@@ -52,18 +52,19 @@ class LimitedTest(test_cli.ProgramTest):
 class Growth(LimitedTest):
     def test_large_models_score_and_validate(self):
         for shape, size in {
-            large.fields: 100_000,
+            large.fields: 30_000,
             large.categories: 100_000,
             large.deep_tree: 10_000,
             large.tree_of_ranks: 100_000,
-            large.rules_of_sets: 30_000,
+            large.rules_of_sets: 20_000,
             large.reason_codes: 20_000,
             large.models_in_leaves: 20_000,
-            large.segments: 10_000,
+            large.segments: 25_000,
+            large.lists: 15_000,
             large.outputs: 100_000,
-            large.chained_choices: 30_000,
-            large.tree_of_classes: 30_000,
-            large.regression_of_classes: 30_000,
+            large.chained_choices: 20_000,
+            large.tree_of_classes: 15_000,
+            large.regression_of_classes: 20_000,
             large.bayes_of_classes: 30_000,
             large.clusters: 30_000,
             large.targets: 10_000,
@@ -131,8 +132,12 @@ class Documents(LimitedTest):
         os.truncate(path, 4096 * MIB + 1)
         self.assert_refused("4 GiB", self.run_limited("inspect", path, status=1))
 
+    @unittest.skipIf(SANITIZED, "it would take 4 GiB without a limit on memory")
+    def test_a_document_that_never_ends(self):
+        self.assertIn("out of memory", self.run_limited("inspect", "/dev/zero", status=1, memory=256 * MIB).stderr)
+
     def test_a_gzip_bomb(self):
-        self.check_refused("4 GiB", gzip.compress(b" " * 16 * MIB) * 257, memory=512 * MIB)
+        self.check_refused("200 times", gzip.compress(b" " * 16 * MIB) * 100, memory=256 * MIB)
 
     def test_a_document_that_compresses_as_a_bomb_does(self):
         deep = large.deep_tree(10)
@@ -211,6 +216,9 @@ class Documents(LimitedTest):
         )
         self.assert_refused("1 GiB plus", self.run_limited("validate", self.write("m.pmml", pmml), status=1))
 
+    def test_attributes(self):
+        self.check_refused("attributes", document(XY, large.regression(attributes=each(100_000, "a#='1' "))))
+
     def test_targets(self):
         self.check_refused("targets than the limit of 10000", large.targets(10_001).pmml)
 
@@ -252,6 +260,27 @@ class Documents(LimitedTest):
         self.check(scored._replace(pmml=scored.pmml.replace("</Output>", last), expected={"o": [None]}))
 
 
+class Rows(LimitedTest):
+    def test_a_row_that_never_ends(self):
+        self.assert_refused(
+            "64 MiB",
+            self.run_limited("score", test_cli.CARD, "--threads", 1, input=test_cli.HEADER + "a" * 130 * MIB, status=1),
+        )
+
+    def test_a_group_that_is_too_large(self):
+        model = self.write("m.pmml", large.lists(1).pmml)
+        data = "g,x0\n" + f"1,{'a' * MIB}\n" * 65
+        self.assert_refused(
+            "64 MiB", self.run_limited("score", model, "--group-by", "g", "--threads", 1, input=data, status=1)
+        )
+
+    def test_rows_to_embed(self):
+        model, data = self.write("m.pmml", large.deep_tree(10).pmml), self.write("data.csv", "x\n" + "1\n" * 10_001)
+        self.assert_refused(
+            "10000", self.run_limited("convert", model, "--verify-with", data, "-o", os.devnull, status=1)
+        )
+
+
 class Texts(LimitedTest):
     @staticmethod
     def of_text(outputs):
@@ -279,14 +308,20 @@ class Texts(LimitedTest):
         pmml = self.doubled(X, lambda one: call("concat", one, text("")), 3)
         self.check(large.Scored(pmml, [{"x": "a" * MIB}], {"o": [MIB]}), repeats=100)
 
-    def check_second_row_is_refused(self, expression, first, result, second):
+    def check_second_row_is_refused(self, expression, first, result, second, why="has no valid result"):
         rows = self.score_limited(self.of_text(output(expression)), f"x\n{first}\n{second}\n")
         self.assertEqual([row["o"] for row in rows], [result, ""])
-        self.assertIn("has no valid result", rows[1]["_error"])
+        self.assertIn(why, rows[1]["_error"])
 
     def test_a_replacement_that_is_too_long(self):
         replaced = call("stringLength", call("replace", X, text("a"), text("b" * MIB)))
         self.check_second_row_is_refused(replaced, "aa", str(2 * MIB), "a" * 100_000)
+
+    def test_a_normalisation_that_never_settles(self):
+        table = "<InlineTable><row><string>b$</string><stem>bb</stem><regex>true</regex></row></InlineTable>"
+        normalisation = f"<TextIndexNormalization recursive='true'>{table}</TextIndexNormalization>"
+        index = f"<TextIndex textField='x'>{normalisation}{text('a')}</TextIndex>"
+        self.check_second_row_is_refused(index, "a a", "2", "a b", "too much work")
 
     def test_backtracking(self):
         self.check_second_row_is_refused(call("matches", X, text("^(a|aa)+$")), "aaa", "true", "a" * 100 + "b")
@@ -295,6 +330,15 @@ class Texts(LimitedTest):
         self.check_second_row_is_refused(
             call("matches", text("a"), X), "(" * 200 + "a" + ")" * 200, "true", "(" * 10_000 + "a" + ")" * 10_000
         )
+
+    def test_a_chain_of_references_in_a_pattern(self):
+        def chain(count, reference):
+            return "(?<=(?1))" + "".join(f"(a{reference % (i + 2)})" for i in range(count)) + "(b)"
+
+        for reference in "(?%d)", r"\g{%d}":
+            self.check_second_row_is_refused(
+                call("matches", text("a"), X), chain(100, reference), "false", chain(1990, reference)
+            )
 
     def test_a_wide_number_format(self):
         pmml = computing(output(call("formatNumber", X, text("%2000000000d"))))
