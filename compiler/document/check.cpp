@@ -52,7 +52,8 @@ int find_version(Element root) {
                           written, version_name(std::min(version, kVersions.back()))),
               written);
   }
-  return std::clamp(version, kVersions.front(), kVersions.back());
+  // The latest that is not after it.
+  return *std::prev(std::ranges::upper_bound(kVersions, std::max(version, kVersions.front())));
 }
 
 /// Appends the children that need checking in turn.
