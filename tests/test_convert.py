@@ -199,6 +199,7 @@ class Boosters(ConvertTest):
         for whole in json.dumps(XGBOOST).encode(), ubjson(XGBOOST), LIGHTGBM.encode():
             for length in range(5, len(whole) - 2, 23):
                 self.assertIn("error: this is not a model", self.convert(whole[:length], status=1))
+        self.assertIn("NaN", self.convert(json.dumps(XGBOOST).replace("2.0", "null"), status=1))
         self.assertIn("in:11: error", self.convert(LIGHTGBM.replace("0.49", "0,49"), status=1))
         self.assertIn("out of range", self.convert(json.dumps(XGBOOST).replace("[2, -1", "[9, -1"), status=1))
         self.assertIn("do not form a tree", self.convert(json.dumps(XGBOOST).replace("[2, -1", "[0, -1"), status=1))

@@ -167,6 +167,12 @@ class Cells(DataTest):
     def test_true_and_false_in_another_letter_case(self):
         self.assert_scored(model(("false", "true"), "asMissing"), "0,TRUE,11\n0,True,11\n1,FALSE,3\n0,yes,1\n")
 
+    def test_accents_that_are_characters_of_their_own(self):
+        joined, apart = "caf\u00e9", "cafe\u0301"
+        for known in joined, apart:
+            self.assert_scored(model(("a", known), "asMissing"), f"0,{joined},11\n0,{apart},11\n0,cafe,1\n")
+        self.assert_scored(model((joined, apart)), f"0,{joined},1\n0,{apart},11\n")
+
     def assert_stopped(self, pmml, rows, advice):
         self.write("m.pmml", pmml)
         for row in rows:

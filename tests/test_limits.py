@@ -326,6 +326,11 @@ class Texts(LimitedTest):
     def test_backtracking(self):
         self.check_second_row_is_refused(call("matches", X, text("^(a|aa)+$")), "aaa", "true", "a" * 100 + "b")
 
+    def test_backtracking_from_many_places(self):
+        # Each run of letters takes a million steps, which one place may.
+        run = "a" * 26 + "-"
+        self.check_second_row_is_refused(call("matches", X, text("(a|aa)+\\d")), run + "a1", "true", run * 100_000)
+
     def test_a_deep_pattern_in_the_data(self):
         self.check_second_row_is_refused(
             call("matches", text("a"), X), "(" * 200 + "a" + ")" * 200, "true", "(" * 10_000 + "a" + ")" * 10_000

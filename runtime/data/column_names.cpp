@@ -15,7 +15,7 @@ namespace {
 
 /// LightGBM saves a space in a name as an underscore.
 std::string loosely(std::string_view name) {
-  std::string loose = lowercase(trim(name));
+  std::string loose = lowercase(normal_form(trim(name), Accents::Joined));
   std::ranges::replace(loose, ' ', '_');
   return loose;
 }

@@ -17,7 +17,10 @@ namespace {
 constexpr std::uint32_t kMaxGroups = 99;
 constexpr std::ptrdiff_t kMaxGroupsWithReferences = 250;
 constexpr std::uint32_t kHeapKibibytes = 256U << 10U;
-constexpr std::uint32_t kMatchLimit = 10'000'000;
+/// PCRE2 counts steps afresh from each place in a text. Past this many, the whole text's are counted instead.
+constexpr std::uint32_t kCheapStepsPerPlace = 2'000;
+constexpr std::uint32_t kMaxStepsPerPlace = 10'000'000;
+constexpr std::size_t kMaxCountedSteps = 100'000'000;
 constexpr std::size_t kMaxReplacedBytes = std::size_t{64} << 20U;
 constexpr std::size_t kJitStackBytes = std::size_t{8} << 20U;
 
@@ -27,7 +30,7 @@ struct Matcher {
     std::uint32_t has_jit = 0;
     pcre2_config(PCRE2_CONFIG_JIT, &has_jit);
     if (!data || !context || (has_jit != 0 && !stack)) throw std::bad_alloc();
-    pcre2_set_match_limit(context.get(), kMatchLimit);
+
     // Without PCRE2's JIT, backtracking takes heap in place of that stack.
     pcre2_set_heap_limit(context.get(), kHeapKibibytes);
     pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
@@ -120,6 +123,10 @@ std::size_t jit_size(const pcre2_code* code) {
   return size;
 }
 
+int count_step(pcre2_callout_block* /*where*/, void* steps) {
+  return ++*static_cast<std::size_t*>(steps) > kMaxCountedSteps ? PCRE2_ERROR_CALLOUT : 0;
+}
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Whether `text` starts as a back-reference or a call of a group does.
@@ -144,11 +151,15 @@ void limit_references(std::string_view pattern) {
 
 }  // namespace
 
-Regex::Regex(std::string_view pattern, bool ignore_case) : pattern_(pattern), ignores_case_(ignore_case) {
+Regex::Regex(std::string_view pattern, bool ignore_case) : Regex(pattern, ignore_case, false) {}
+
+Regex::Regex(std::string_view pattern, bool ignore_case, bool counts_steps)
+    : pattern_(pattern), ignores_case_(ignore_case) {
   const Translator translator(pattern);
   limit_references(translator.translated);
   const std::uint32_t options = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | (ignore_case ? PCRE2_CASELESS : 0) |
-                                (translator.unicode_classes ? PCRE2_UCP : 0);
+                                (translator.unicode_classes ? PCRE2_UCP : 0) |
+                                (counts_steps ? PCRE2_AUTO_CALLOUT : 0);
   int error = 0;
   PCRE2_SIZE offset = 0;
   code_.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(translator.translated.c_str()),
@@ -166,6 +177,14 @@ Regex::Regex(std::string_view pattern, bool ignore_case) : pattern_(pattern), ig
   std::uint32_t groups = 0;
   pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &groups);
   groups_ = std::min(groups, kMaxGroups);
+}
+
+Regex Regex::counting_copy() const {
+  try {
+    return {pattern_, ignores_case_, true};
+  } catch (const PatternError&) {
+    throw Failure{};
+  }
 }
 
 std::string Regex::quote(std::string_view text) {
@@ -208,10 +227,22 @@ void Regex::for_each_match(std::string_view text, Workspace& workspace, const Vi
   if (find_invalid_utf8(text)) throw Failure{};
   const auto& matcher = workspace.local<Matcher>();
   const auto* subject = reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
+  std::optional<Regex> counting;
+  std::size_t steps = 0;
+  const auto match = [&](std::size_t start) {
+    const Regex& regex = counting ? *counting : *this;
+    pcre2_set_match_limit(matcher.context.get(), counting ? kMaxStepsPerPlace : kCheapStepsPerPlace);
+    pcre2_set_callout(matcher.context.get(), count_step, &steps);
+    return (regex.is_native_ ? pcre2_jit_match : pcre2_match)(regex.code_.get(), subject, text.size(), start,
+                                                              PCRE2_NO_UTF_CHECK, matcher.data.get(),
+                                                              matcher.context.get());
+  };
   for (std::size_t start = 0; start <= text.size();) {
-    const int found = (is_native_ ? pcre2_jit_match : pcre2_match)(code_.get(), subject, text.size(), start,
-                                                                   PCRE2_NO_UTF_CHECK, matcher.data.get(),
-                                                                   matcher.context.get());
+    int found = match(start);
+    if (found == PCRE2_ERROR_MATCHLIMIT && !counting) {
+      counting = counting_copy();
+      found = match(start);
+    }
     if (found == PCRE2_ERROR_NOMATCH) return;
     if (found == PCRE2_ERROR_NOMEMORY) throw std::bad_alloc();
     if (found < 0) throw Failure{};

@@ -56,6 +56,9 @@ class Regex {
                    Workspace& workspace) const;
 
  private:
+  Regex(std::string_view pattern, bool ignore_case, bool counts_steps);
+  /// Slower, and larger, which may be too large.
+  Regex counting_copy() const;
   template <class Visitor>
   void for_each_match(std::string_view text, Workspace& workspace, const Visitor& visitor) const;
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <numeric>
 #include <vector>
 
@@ -134,6 +136,16 @@ std::string lowercase(std::string_view text) {
   std::string lower;
   append_lowercase(text, lower);
   return lower;
+}
+
+std::string normal_form(std::string_view text, Accents accents) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < kFirstNonAscii; })) return std::string(text);
+  utf8proc_uint8_t* bytes = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                 &bytes, accents == Accents::Joined ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE);
+  const std::unique_ptr<void, void (*)(void*)> owner(bytes, std::free);
+  if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
+  return size < 0 ? std::string(text) : std::string(bytes, bytes + size);
 }
 
 std::string_view trim_punctuation(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +22,10 @@ std::string_view drop_characters(std::string_view text, std::size_t count);
 void append_lowercase(std::string_view text, std::string& out);
 void append_uppercase(std::string_view text, std::string& out);
 std::string lowercase(std::string_view text);
+
+/// Unicode's normal forms C and D: a letter and its accents as one character where they can be, or apart.
+enum class Accents : std::uint8_t { Joined, Apart };
+std::string normal_form(std::string_view text, Accents accents);
 
 std::string_view trim_punctuation(std::string_view text);
 

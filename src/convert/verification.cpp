@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -103,10 +104,12 @@ class TableBuilder {
 
  private:
   void choose_fields() {
+    std::unordered_map<std::string_view, std::size_t> uses;
+    for (const Field& field : fields_) ++uses[field.name];
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const bool is_result = i >= first_result();
       // A target that is also an input holds actual values, for a residual.
-      if (is_result && std::ranges::count(fields_, fields_[i].name, &Field::name) > 1) continue;
+      if (is_result && uses[fields_[i].name] > 1) continue;
       if (is_result) (is_given(i) ? summary_.checked : summary_.own).push_back(fields_[i].name);
       embedded_.push_back(i);
     }

@@ -1,6 +1,7 @@
 #include "src/import/json_value.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include <fmt/format.h>
@@ -16,7 +17,9 @@ namespace ondemand = simdjson::ondemand;
 /// From the token's own text, so that a float is rounded once.
 double read_number(std::string_view token) {
   token = runtime::trim(token);
-  if (token == "true" || token == "false" || token == "null") return token == "true" ? 1 : 0;
+  if (token == "true" || token == "false") return token == "true" ? 1 : 0;
+  // Strict JSON writers put it for NaN.
+  if (token == "null") return NAN;
   const bool is_whole = std::ranges::all_of(token, [](char c) { return c == '-' || (c >= '0' && c <= '9'); });
   const std::optional<double> number =
       is_whole ? runtime::parse_double(token) : std::optional<double>(runtime::parse_float(token));

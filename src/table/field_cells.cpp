@@ -41,6 +41,13 @@ FieldCells::FieldCells(const Field& field, bool decimal_comma)
         respelt_.emplace(spelling, *category);
     }
   }
+  for (const std::string& known : field.known_texts) {
+    for (const auto accents : {runtime::Accents::Joined, runtime::Accents::Apart}) {
+      if (std::string spelling = runtime::normal_form(known, accents);
+          spelling != known && !is_known(spelling, field))
+        respelt_.emplace(std::move(spelling), known);
+    }
+  }
 }
 
 void FieldCells::refuse_other_styles(std::string_view cell, std::size_t line) const {
@@ -49,10 +56,13 @@ void FieldCells::refuse_other_styles(std::string_view cell, std::size_t line) co
   const DataType type = field_->type == DataType::String ? DataType::Date : field_->type;
   if (runtime::parse_scalar({is_date ? type : DataType::Double}, cell) || is_known(cell, *field_)) return;
   if (!(is_date ? looks_like_date(cell) : is_dressed_number(cell))) return;
-  const auto* advice = type == DataType::Date ? "save dates as 2024-12-31" : "save times as 2024-12-31 23:59:59, with no zone";
-  throw CsvFault{line, "bad-value",
-                 fmt::format("field '{}': the model would take '{}' for invalid, and score the row without it; {}", field_->name, cell,
-                             is_date ? advice : "save numbers without units or thousands separators")};
+  const auto* advice =
+      type == DataType::Date ? "save dates as 2024-12-31" : "save times as 2024-12-31 23:59:59, with no zone";
+  throw CsvFault{
+      line, "bad-value",
+      fmt::format("field '{}': the model would take '{}' for invalid, and score the row without it; {}",
+                  field_->name, cell,
+                  is_date ? advice : "save numbers without units or thousands separators")};
 }
 
 std::string_view FieldCells::read_text(std::string_view cell) const {

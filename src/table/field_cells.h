@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <string>
 #include <string_view>
 
 #include "pmmlc/field.h"
@@ -18,7 +19,8 @@ class FieldCells {
   FieldCells(const Field& field, bool decimal_comma);
 
   /// The cell must not be empty. Throws CsvFault, at `line`, for a number or date that could be misread.
-  std::string_view read(std::string_view cell, bool may_hold_commas, std::size_t line, runtime::Arena& memory) const {
+  std::string_view read(std::string_view cell, bool may_hold_commas, std::size_t line,
+                        runtime::Arena& memory) const {
     if (field_->type == DataType::String) {
       if (cell.front() <= ' ' || cell.back() <= ' ' || !respelt_.empty()) cell = read_text(cell);
     } else if ((cell[0] > '9' || cell[0] <= ' ') && spells_missing(cell, *field_)) {
@@ -32,7 +34,8 @@ class FieldCells {
 
   /// Throws CsvFault for a number or date that the model can't read, and would not refuse.
   void check_style(std::string_view cell, std::size_t line) const {
-    if (guard_ == Guard::Dates || (guard_ == Guard::Numbers && !is_plain_number(cell))) refuse_other_styles(cell, line);
+    if (guard_ == Guard::Dates || (guard_ == Guard::Numbers && !is_plain_number(cell)))
+      refuse_other_styles(cell, line);
   }
 
  private:
@@ -51,8 +54,8 @@ class FieldCells {
   const Field* field_;
   bool decimal_comma_;
   Guard guard_ = Guard::None;
-  /// The categories that are true or false, by their other spellings.
-  std::map<std::string_view, std::string_view> respelt_;
+  /// Known texts by their other spellings: of true and false, and of accents.
+  std::map<std::string, std::string_view, std::less<>> respelt_;
 };
 
 }  // namespace pmmlc::table

@@ -10,8 +10,8 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(TESTS), str(TESTS / "differential")]
 
-from documents.kinds import FOR_JPMML, FOR_PMML4S  # noqa: E402
 from documents.draft import Draft  # noqa: E402
+from documents.kinds import FOR_JPMML, FOR_PMML4S  # noqa: E402
 from run_cases import files_of, read_sections  # noqa: E402
 
 ROW = {

@@ -15,6 +15,7 @@ using pmmlc::test::Random;
 using pugi::xml_attribute;
 using pugi::xml_node;
 
+/// Nothing may be drawn from it once an element is removed.
 class Tree {
  public:
   Tree(const std::uint8_t* bytes, std::size_t size, Random& random) : random_(random) {
@@ -113,12 +114,12 @@ void mutate(const Tree& tree, Random& random) {
   }
 }
 
-/// Makes a part of another document read this one's fields.
-void adopt(xml_node part, const Tree& tree) {
+/// Makes a part of another document read one of this one's fields.
+void adopt(xml_node part, const std::string& field) {
   for (const pugi::xpath_node& found :
        part.select_nodes("descendant-or-self::*/@field | descendant-or-self::MiningField/@name | "
                          "descendant-or-self::*[@coefficient]/@name"))
-    found.attribute() = tree.any_named("DataField").attribute("name").value();
+    found.attribute() = field.c_str();
 }
 
 /// False if there is no place for what was drawn.
@@ -129,6 +130,7 @@ bool graft(const Tree& tree, const Tree& donor, Random& random) {
     element.remove_attribute(given.name());
     return !element.append_copy(given).empty();
   }
+  const std::string field = tree.any_named("DataField").attribute("name").value();
   const xml_node part = donor.any_element();
   xml_node parent = tree.any_named(part.parent().name());
   // Every kind of model can have an Output, Targets and LocalTransformations.
@@ -136,7 +138,7 @@ bool graft(const Tree& tree, const Tree& donor, Random& random) {
     parent = tree.any_named("MiningSchema").parent();
   if (random.one_in(2))
     parent.remove_child(random.one_in(2) ? parent.child(part.name()) : parent.last_child());
-  adopt(random.one_in(2) ? parent.append_copy(part) : parent.prepend_copy(part), tree);
+  adopt(random.one_in(2) ? parent.append_copy(part) : parent.prepend_copy(part), field);
   return !parent.empty();
 }
 
