@@ -2,6 +2,7 @@
 
 import base64
 import multiprocessing
+import os
 import pickle
 import sys
 import threading
@@ -121,3 +122,29 @@ def test_beside_another_llvm(order):
 
 def test_the_example():
     assert "A-102  535.0    refer" in run(sys.executable, ROOT / "examples/score.py").stdout
+
+
+SHORT_OF_MEMORY = """
+import os, resource, sys
+import numpy as np, pmmlc
+from support import APPLICANTS, CARD, SCORES
+
+many = {name: np.array(values * 50_000) for name, values in APPLICANTS.items()}
+for room in range(0, 120 << 20, 3 << 19):
+    if os.fork() == 0:
+        size = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (size + room, -1))
+        try:
+            scores = pmmlc.load(CARD, threads=4).predict(many)["score"]
+        except MemoryError:
+            os._exit(3)
+        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+        os._exit(0 if list(scores) == SCORES["score"] * 50_000 else 1)
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+"""
+
+
+@pytest.mark.skipif("PMMLC_SANITIZED" in os.environ, reason="AddressSanitizer can't run under a limit on addresses")
+def test_too_little_memory_is_a_memory_error():
+    done = run(sys.executable, "-c", SHORT_OF_MEMORY, cwd=ROOT / "tests/python")
+    assert set(done.stdout.split()) == {"0", "3"}, done.stderr
