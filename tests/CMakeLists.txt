@@ -41,7 +41,7 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(PMMLC_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of conformance cases, if there is one")
 
 add_test(NAME cases COMMAND Python3::Interpreter ${here}/run_cases.py ${program} ${here}/cases --engines ${engines})
-foreach(suite cli convert jsonl limits data_files failed_writes names)
+foreach(suite cli convert jsonl limits data_files failed_writes names scarcity)
   add_test(NAME ${suite} COMMAND Python3::Interpreter -B ${here}/test_${suite}.py)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "PMMLC=${program};PMMLC_ENGINES=${engines}")
 endforeach()

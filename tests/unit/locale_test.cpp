@@ -122,3 +122,9 @@ TEST_CASE("the host program's locale changes nothing") {
 
 }  // namespace
 }  // namespace pmmlc::test
+
+// glibc's newlocale leaks its copy of LOCPATH.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): LeakSanitizer's name.
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() {
+  return "leak:argz_add_sep";
+}
