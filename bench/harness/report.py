@@ -1,6 +1,7 @@
 """Writes saved results into a page of the manual, between its markers, and the chart beside it."""
 
 import statistics
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -106,6 +107,10 @@ def sections(suites: dict[str, Results], chart_name: str) -> Iterator[str]:
     yield from peers_section(suites, machine)
 
 
+def wrapped(block: str) -> str:
+    return block if block.startswith("|") else textwrap.fill(block, 120, break_on_hyphens=False)
+
+
 def write(suites: dict[str, Results], page: Path) -> None:
     before, start, rest = page.read_text().partition(START)
     _, end, after = rest.partition(END)
@@ -115,6 +120,6 @@ def write(suites: dict[str, Results], page: Path) -> None:
     if any(setup != setups[0] for setup in setups):
         raise SystemExit("The saved results come from different machines or versions. Run all the suites again.")
     picture = page.with_suffix(".svg")
-    page.write_text("\n\n".join([before + START, *sections(suites, picture.name), END + after]))
+    page.write_text("\n\n".join([before + START, *map(wrapped, sections(suites, picture.name)), END + after]))
     if "workloads" in suites:
         picture.write_text(chart.draw(suites["workloads"]))

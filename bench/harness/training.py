@@ -1,7 +1,8 @@
 """Trains a workload's model and writes it in the form that its PMML is made from."""
 
-import contextlib
-import io
+import subprocess
+import sys
+import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,11 @@ import polars as pl
 from . import data
 from .data import Array
 from .scorecard import Scorecard
+from .settings import ROOT
 from .workloads import Workload
 
 BOOSTER_FILES = {"xgboost": "booster.ubj", "lightgbm": "booster.txt"}
+EXPORTER = ROOT / "tests/differential/sklearn_export.py"
 
 
 def train(workload: Workload, folder: Path) -> Any:
@@ -122,18 +125,17 @@ def _wrapped(workload: Workload, booster: Any) -> Any:
 
 
 def _export(steps: list[tuple[str, Any]], names: list[str], path: Path) -> None:
-    from sklearn2pmml import sklearn2pmml
+    import joblib
     from sklearn2pmml.pipeline import PMMLPipeline
 
     pipeline = PMMLPipeline(steps)
     pipeline.active_fields = np.array(names)
     if not hasattr(steps[-1][1], "cluster_centers_"):
         pipeline.target_fields = np.array(["y"])
-    with contextlib.redirect_stdout(io.StringIO()) as said, contextlib.redirect_stderr(said):
-        try:
-            sklearn2pmml(pipeline, str(path))
-        except RuntimeError as error:
-            raise RuntimeError(said.getvalue()) from error
+    # In a process of its own, so that no JVM stays in the one that does the timing.
+    with tempfile.NamedTemporaryFile(suffix=".pkl") as pickled:
+        joblib.dump(pipeline, pickled.name)
+        subprocess.run([sys.executable, "-B", EXPORTER, pickled.name, path], check=True)
 
 
 def _scikit_learn(workload: Workload, frame: pl.DataFrame, target: Array, path: Path) -> Any:

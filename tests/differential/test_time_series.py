@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from nyoka import ExponentialSmoothingToPMML, StatsmodelsToPmml
-from pipelines.recipe import convert
 from sklearn2pmml.statsmodels import StatsModelsRegressor
+from sklearn_export import convert
 from statsmodels.tsa.arima.model import ARIMA
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 from statsmodels.tsa.statespace.sarimax import SARIMAX

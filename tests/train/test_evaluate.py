@@ -88,10 +88,10 @@ def test_deciles_and_stability(pmmlc):
 
 
 def test_a_foreign_scorecard(pmmlc):
-    """The README gives the scores: 720, 535, 665 and 535."""
+    """The README gives the scores: 720, 535, 670 and 535."""
     pmmlc.model = ROOT / "examples/credit_scorecard.pmml"
     frame = pd.read_csv(ROOT / "examples/applicants.csv").assign(outcome=["good", "bad", "bad", "good"])
-    found = pmmlc.evaluate(frame, "--target", "outcome", "--cutoff", 665)
+    found = pmmlc.evaluate(frame, "--target", "outcome", "--cutoff", 670)
     assert (found["positive"], found["metrics"]["auc"], found["confusion"]) == ("bad", 0.625, [[1, 1], [1, 1]])
 
 

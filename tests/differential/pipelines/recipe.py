@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import joblib
 import numpy as np
 import nyoka
 import pandas as pd
 from comparison import DOUBLE
 from engines import Refusal, Result
-from java import java_class, java_file
 from sklearn.pipeline import Pipeline
 from sklearn2pmml.pipeline import PMMLPipeline
+from sklearn_export import convert
 
 from pipelines.data import NUMBERS, table, with_gaps
 
@@ -23,19 +22,6 @@ def spell(value) -> str:
 
 def decision_function(pipeline, rows):
     return pipeline.decision_function(rows)
-
-
-def convert(estimator, model: Path) -> None:
-    """Calls sklearn2pmml as its command does, but in the running JVM, and with no report of failures home."""
-    pickled = model.with_suffix(".pkl")
-    joblib.dump(estimator, pickled)
-    java_class("org.jpmml.sklearn.SkLearnUtil").initOnce()
-    with java_class("org.jpmml.python.StorageUtil").createStorage(java_file(pickled)) as storage:
-        loaded = java_class("org.jpmml.sklearn.SkLearnUnpickler")().load(storage)
-    converter = java_class("org.jpmml.sklearn.EncodableUtil")
-    document = converter.encodePMML(converter.toEncodable(loaded))
-    with java_class("java.io.FileOutputStream")(java_file(model)) as stream:
-        java_class("org.jpmml.model.metro.MetroJAXBSerializer")().serializePretty(document, stream)
 
 
 @dataclass
