@@ -58,11 +58,6 @@ function(add_pytest name label)
   add_test(NAME ${name} COMMAND ${PMMLC_PYTEST} -q -p no:cacheprovider ${ARGN} WORKING_DIRECTORY ${here}/python)
   set_tests_properties(${name} PROPERTIES LABELS "${label}" ENVIRONMENT
     "PMMLC=${program};PMMLC_ENGINES=${engines};PMMLC_SHARED=${PMMLC_SHARED_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
-  if(PMMLC_CHECKED)
-    # Python is not instrumented and never frees all its memory, and the JVM handles its own signals.
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION
-      "LD_PRELOAD=set:${PMMLC_ASAN_RUNTIME}:libstdc++.so.6;ASAN_OPTIONS=string_append::detect_leaks=0:handle_segv=0")
-  endif()
 endfunction()
 if(PMMLC_PYTEST)
   add_pytest(validate "" ../test_validate.py)
@@ -72,4 +67,9 @@ if(PMMLC_PYTHON AND PMMLC_PYTEST)
   add_pytest(c-api "" test_c_api.py test_compile.py)
   add_pytest(spark slow test_spark.py)
   add_pytest(same-results slow test_same_results.py)
+  if(PMMLC_CHECKED)
+    # Python is not instrumented and never frees all its memory, and the JVM handles its own signals.
+    set_tests_properties(python c-api spark same-results PROPERTIES ENVIRONMENT_MODIFICATION
+      "LD_PRELOAD=set:${PMMLC_ASAN_RUNTIME}:libstdc++.so.6;ASAN_OPTIONS=string_append::detect_leaks=0:handle_segv=0")
+  endif()
 endif()

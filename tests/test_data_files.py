@@ -185,6 +185,16 @@ class Cells(DataTest):
         pmml = model().replace("name='x' missing", "name='x' invalidValueTreatment='asMissing' missing")
         self.assert_scored(pmml, "unknown,,1\n-,,1\n 1e1,,21\n")
         self.assert_stopped(pmml, ["$5,,1", "-€5,,1", "12%,,1", "1 200,,1", "1\xa0200,,1"], "thousands separators")
+        self.assert_stopped(pmml, ["5-,,1", "(5),,1", "+$5,,1", "¥5,,1", "1.234.567,,1"], "thousands separators")
+        self.assert_scored(pmml, "1.2.3,,1\n1-5,,1\n")
+
+    def test_a_dressed_number_that_the_model_lists_as_missing(self):
+        listed = "dataType='double'><Value value='0%' property='missing'/></DataField>"
+        self.assert_scored(model().replace("dataType='double'/>", listed, 1), "0%,,1\n2,,5\n")
+
+    def test_a_float_is_rounded_once(self):
+        # Just over halfway from 1 to the next float, but its double is exactly halfway.
+        self.assert_scored(model(kind="float"), f"1.00000005960464478,,{3 + 2**-22}\n")
 
     def test_a_date_in_another_style_is_never_scored_as_missing(self):
         text = model(("2023-11-30", "2024-01-05"), "asMissing")

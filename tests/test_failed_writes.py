@@ -150,9 +150,11 @@ class FailedWrites(ProgramTest):
             self.assert_ends(self.start(["score", CARD, "-o", "d.csv"], stdin=data), 2, "would replace an input")
         with open(self.folder / "d.csv", "ab") as data:
             self.assert_ends(self.start(["score", CARD, "d.csv"], stdout=data), 2, "would replace an input")
-        with open(self.folder / "old", "ab") as log:
-            self.assertEqual(self.start(["score", CARD, "d.csv", "-o", "/dev/stdout"], stdout=log).wait(60), 0)
-        self.assertTrue(self.contents()["old"].startswith(self.before["old"] + b"score,"))
+        for name in "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1":
+            before = self.contents()["old"]
+            with open(self.folder / "old", "ab") as log:
+                self.assertEqual(self.start(["score", CARD, "d.csv", "-o", name], stdout=log).wait(60), 0)
+            self.assertTrue(self.contents()["old"].startswith(before + b"score,"))
 
     def test_a_summary_makes_way_for_a_file_on_standard_output(self):
         for name in "-", "/dev/stdout":

@@ -331,6 +331,11 @@ class Texts(LimitedTest):
         run = "a" * 26 + "-"
         self.check_second_row_is_refused(call("matches", X, text("(a|aa)+\\d")), run + "a1", "true", run * 100_000)
 
+    def test_a_long_list_of_words(self):
+        pattern = text(r".*\b(" + "|".join(f"{i:04}word" for i in range(1500)) + r")\b.*")
+        rows = [{"x": first + " and so on" * 300} for first in ("0007word", "7777word")]
+        self.check(large.Scored(self.of_text(output(call("matches", X, pattern))), rows, {"o": ["true", "false"]}))
+
     def test_a_deep_pattern_in_the_data(self):
         self.check_second_row_is_refused(
             call("matches", text("a"), X), "(" * 200 + "a" + ")" * 200, "true", "(" * 10_000 + "a" + ")" * 10_000

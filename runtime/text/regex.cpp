@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 
@@ -17,7 +18,8 @@ namespace {
 constexpr std::uint32_t kMaxGroups = 99;
 constexpr std::ptrdiff_t kMaxGroupsWithReferences = 250;
 constexpr std::uint32_t kHeapKibibytes = 256U << 10U;
-/// PCRE2 counts steps afresh from each place in a text. Past this many, the whole text's are counted instead.
+/// PCRE2 counts steps afresh from each place in a text. If one takes more than this and more than its share,
+/// the whole text's are counted instead.
 constexpr std::uint32_t kCheapStepsPerPlace = 2'000;
 constexpr std::uint32_t kMaxStepsPerPlace = 10'000'000;
 constexpr std::size_t kMaxCountedSteps = 100'000'000;
@@ -151,7 +153,15 @@ void limit_references(std::string_view pattern) {
 
 }  // namespace
 
-Regex::Regex(std::string_view pattern, bool ignore_case) : Regex(pattern, ignore_case, false) {}
+struct Regex::Counting {
+  /// Set once, with no lock that a fork could leave held.
+  std::atomic<const Regex*> copy = nullptr;
+  std::unique_ptr<const Regex> owner;
+};
+
+Regex::Regex(std::string_view pattern, bool ignore_case) : Regex(pattern, ignore_case, false) {
+  counting_ = std::make_shared<Counting>();
+}
 
 Regex::Regex(std::string_view pattern, bool ignore_case, bool counts_steps)
     : pattern_(pattern), ignores_case_(ignore_case) {
@@ -177,14 +187,22 @@ Regex::Regex(std::string_view pattern, bool ignore_case, bool counts_steps)
   std::uint32_t groups = 0;
   pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &groups);
   groups_ = std::min(groups, kMaxGroups);
+  std::uint32_t all_options = 0;
+  pcre2_pattern_info(code_.get(), PCRE2_INFO_ALLOPTIONS, &all_options);
+  is_anchored_ = (all_options & PCRE2_ANCHORED) != 0;
 }
 
-Regex Regex::counting_copy() const {
+const Regex& Regex::counting_copy() const {
+  const Regex* copy = counting_->copy;
+  if (copy != nullptr) return *copy;
+  auto made = std::make_unique<Regex>();
   try {
-    return {pattern_, ignores_case_, true};
+    *made = Regex(pattern_, ignores_case_, true);
   } catch (const PatternError&) {
-    throw Failure{};
+    *made = Regex(pattern_, ignores_case_, false);
   }
+  if (counting_->copy.compare_exchange_strong(copy, made.get())) counting_->owner = std::move(made);
+  return *counting_->copy;
 }
 
 std::string Regex::quote(std::string_view text) {
@@ -227,20 +245,21 @@ void Regex::for_each_match(std::string_view text, Workspace& workspace, const Vi
   if (find_invalid_utf8(text)) throw Failure{};
   const auto& matcher = workspace.local<Matcher>();
   const auto* subject = reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
-  std::optional<Regex> counting;
+  const Regex* regex = this;
   std::size_t steps = 0;
+  const auto uncounted = static_cast<std::uint32_t>(std::clamp<std::size_t>(
+      kMaxCountedSteps / (is_anchored_ ? 1 : text.size() + 1), kCheapStepsPerPlace, kMaxStepsPerPlace));
   const auto match = [&](std::size_t start) {
-    const Regex& regex = counting ? *counting : *this;
-    pcre2_set_match_limit(matcher.context.get(), counting ? kMaxStepsPerPlace : kCheapStepsPerPlace);
+    pcre2_set_match_limit(matcher.context.get(), regex == this ? uncounted : kMaxStepsPerPlace);
     pcre2_set_callout(matcher.context.get(), count_step, &steps);
-    return (regex.is_native_ ? pcre2_jit_match : pcre2_match)(regex.code_.get(), subject, text.size(), start,
-                                                              PCRE2_NO_UTF_CHECK, matcher.data.get(),
-                                                              matcher.context.get());
+    return (regex->is_native_ ? pcre2_jit_match : pcre2_match)(regex->code_.get(), subject, text.size(),
+                                                               start, PCRE2_NO_UTF_CHECK, matcher.data.get(),
+                                                               matcher.context.get());
   };
   for (std::size_t start = 0; start <= text.size();) {
     int found = match(start);
-    if (found == PCRE2_ERROR_MATCHLIMIT && !counting) {
-      counting = counting_copy();
+    if (found == PCRE2_ERROR_MATCHLIMIT && regex == this && uncounted < kMaxStepsPerPlace) {
+      regex = &counting_copy();
       found = match(start);
     }
     if (found == PCRE2_ERROR_NOMATCH) return;

@@ -57,15 +57,18 @@ class Regex {
 
  private:
   Regex(std::string_view pattern, bool ignore_case, bool counts_steps);
-  /// Slower, and larger, which may be too large.
-  Regex counting_copy() const;
+  struct Counting;
+  /// Slower, and made when it is first needed. If that would be too large, it counts nothing.
+  const Regex& counting_copy() const;
   template <class Visitor>
   void for_each_match(std::string_view text, Workspace& workspace, const Visitor& visitor) const;
 
   std::string pattern_;
   bool ignores_case_ = false;
   std::shared_ptr<pcre2_real_code_8> code_;
+  std::shared_ptr<Counting> counting_;
   bool is_native_ = false;
+  bool is_anchored_ = false;
   std::size_t groups_ = 0;
 };
 

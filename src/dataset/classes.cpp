@@ -12,21 +12,24 @@
 namespace pmmlc::dataset {
 namespace {
 
-/// Labels that differ only in their blanks, or as TRUE and True do, become the first of them.
+/// Labels that differ only in their blanks, or as TRUE and True do, become the commonest of them.
 Series text_as_classes(const Series& series) {
   const std::vector<std::size_t> counts = series.level_counts();
   Series classes{.name = series.name, .is_text = true, .codes = series.codes};
   std::vector<std::int32_t> new_codes(counts.size(), -1);
   std::map<std::string, std::int32_t> seen;
+  std::vector<std::size_t> commonest;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const std::string_view label = runtime::trim(series.levels[i]);
     if (counts[i] == 0 || label.empty() || table::spells_missing(label, {})) continue;
     const std::string lower = runtime::lowercase(label);
     const auto [found, is_new] =
         seen.try_emplace(lower == "true" || lower == "false" ? lower : std::string(label), seen.size());
-    if (is_new) classes.levels.push_back(series.levels[i]);
+    if (is_new) commonest.push_back(i);
     new_codes[i] = found->second;
+    if (counts[i] > counts[commonest[new_codes[i]]]) commonest[new_codes[i]] = i;
   }
+  for (const std::size_t level : commonest) classes.levels.push_back(series.levels[level]);
   for (std::int32_t& code : classes.codes) code = code < 0 ? -1 : new_codes[code];
   return classes;
 }

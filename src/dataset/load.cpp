@@ -49,7 +49,8 @@ class CsvLoader {
     for (std::size_t i = 0; i < uses_.size(); ++i) {
       // Blanks stay where they alone tell two columns apart.
       const std::string_view name = runtime::trim(layout_.header[i]);
-      builders_.emplace_back(name.empty() || trimmed.count(name) == 1 ? std::string(name) : layout_.header[i], uses_[i], spelling_);
+      builders_.emplace_back(name.empty() || trimmed.count(name) == 1 ? std::string(name) : layout_.header[i],
+                             uses_[i], spelling_);
     }
   }
 

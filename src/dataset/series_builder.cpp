@@ -1,6 +1,7 @@
 #include "src/dataset/series_builder.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -17,6 +18,13 @@ constexpr std::size_t kLevelsToDecide = 1000;
 constexpr std::size_t kMostCodes = 10;
 
 constexpr double kLargestExactInteger = 0x1p53;
+
+/// Whether it gives the same integer or float as its text would. Halfway between two floats, it may not.
+bool stands_for_its_text(double number) {
+  constexpr std::uint64_t kHalfway = std::uint64_t{1} << 28U;
+  return std::abs(number) < kLargestExactInteger &&
+         std::bit_cast<std::uint64_t>(number) % (2 * kHalfway) != kHalfway;
+}
 
 }  // namespace
 
@@ -60,11 +68,9 @@ double SeriesBuilder::require_number(std::string_view cell, std::size_t line) co
                       number ? "finite " : "", advice));
 }
 
-void SeriesBuilder::add_number_or_word(std::string_view cell, std::size_t line) {
+void SeriesBuilder::add_number_or_word(std::string_view cell) {
   const std::optional<double> number = parse(cell);
-  if (!number && table::is_dressed_number(cell)) require_number(cell, line);
-  if (!(std::abs(number.value_or(kNan)) < kLargestExactInteger))
-    series_.words.emplace(series_.numbers.size(), cell);
+  if (!number || !stands_for_its_text(*number)) series_.words.emplace(series_.numbers.size(), cell);
   series_.numbers.push_back(number && !std::isinf(*number) ? *number : kNan);
 }
 
@@ -74,7 +80,7 @@ void SeriesBuilder::add(std::string_view given, std::size_t line) {
   const bool is_missing = (is_verbatim_ ? given : trimmed).empty() ||
                           std::ranges::find(spelling_.missing, trimmed) != spelling_.missing.end();
   if (keeps_words_ && !is_missing) {
-    add_number_or_word(trimmed, line);
+    add_number_or_word(trimmed);
   } else if (!series_.is_text) {
     series_.numbers.push_back(is_missing ? kNan : require_number(cell, line));
   } else if (is_missing) {
@@ -101,8 +107,9 @@ void SeriesBuilder::set_numbers(std::vector<double> numbers) {
 
 void SeriesBuilder::decide() {
   is_decided_ = true;
-  const auto numerals = static_cast<std::size_t>(std::ranges::count_if(
-      levels_, [&](const Level& level) { return parse(level.text) || table::is_dressed_number(level.text); }));
+  const auto numerals = static_cast<std::size_t>(std::ranges::count_if(levels_, [&](const Level& level) {
+    return parse(level.text) || table::is_dressed_number(level.text);
+  }));
   const std::size_t words = levels_.size() - numerals;
   if (words > 0 && (numerals <= kMostCodes || numerals < 4 * words)) return;
   std::vector<double> values;

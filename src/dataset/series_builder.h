@@ -45,7 +45,7 @@ class SeriesBuilder {
   /// NaN for a missing value, and nothing for text.
   std::optional<double> parse(std::string_view cell) const;
   double require_number(std::string_view cell, std::size_t line) const;
-  void add_number_or_word(std::string_view cell, std::size_t line);
+  void add_number_or_word(std::string_view cell);
   void decide();
   void respell_whole_numbers();
 

@@ -12,6 +12,7 @@
 #include <zlib.h>
 
 #include "pmmlc/error.h"
+#include "runtime/data/scalar_text.h"
 #include "runtime/exec/interruption.h"
 #include "runtime/text/unicode.h"
 
@@ -20,11 +21,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The open file that a name such as /dev/fd/1 stands for.
+std::optional<int> descriptor_named(const fs::path& path) {
+  std::error_code unknown;
+  if (!fs::equivalent(path.parent_path(), "/proc/self/fd", unknown)) return std::nullopt;
+  return runtime::parse_integer(path.filename().native());
+}
+
 /// A link keeps pointing at the result, even if what it points at does not exist yet.
 fs::path follow_links(fs::path path) {
   constexpr int kMostLinks = 40;
   std::error_code ignored;
-  for (int links = 0; links < kMostLinks && fs::is_symlink(path, ignored); ++links)
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, ignored) && !descriptor_named(path); ++links)
     path = path.parent_path() / fs::read_symlink(path, ignored);
   return path;
 }
@@ -54,8 +62,9 @@ OutputFile::OutputFile(const std::string& path)
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
   // To replace the file behind /dev/stdout would lose what the shell has put there.
-  if (is_standard_output()) {
-    descriptor_ = dup(STDOUT_FILENO);
+  if (const auto given = path == "-" ? STDOUT_FILENO : descriptor_named(follow_links(path))) {
+    is_standard_output_ = *given == STDOUT_FILENO;
+    descriptor_ = fcntl(*given, F_DUPFD_CLOEXEC, 0);
   } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else if (exists ? access(path.c_str(), W_OK) == 0 : errno == ENOENT && !path.empty()) {
@@ -155,8 +164,6 @@ void OutputFile::write_whole(std::string_view text) {
   write(text);
   commit();
 }
-
-bool OutputFile::is_standard_output() const { return name_ == "<stdout>" || name_ == "/dev/stdout"; }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
 

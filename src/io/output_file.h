@@ -39,7 +39,7 @@ class OutputFile {
   void write_whole(std::string_view text);
 
   bool is_terminal() const;
-  bool is_standard_output() const;
+  bool is_standard_output() const { return is_standard_output_; }
   /// Empty unless the text can be taken back. A file there is to be removed if the process is interrupted.
   const std::string& temporary_path() const { return temporary_; }
 
@@ -57,6 +57,7 @@ class OutputFile {
   int descriptor_ = -1;
   gzFile_s* compressed_ = nullptr;
   bool spells_out_controls_ = false;
+  bool is_standard_output_ = false;
 };
 
 }  // namespace pmmlc::io

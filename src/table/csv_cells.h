@@ -18,7 +18,8 @@ inline bool is_empty(std::span<const std::string_view> cells) {
 bool is_numeric(DataType type);
 /// Whether a cell is written like a number and has `mark` in it.
 bool is_numeral_with(char mark, std::string_view cell);
-/// Whether a cell is a number, perhaps with a unit or thousands separators, as "$1200", "12%" and "1 200" are.
+/// Whether a cell is a number, perhaps with a unit or thousands separators, as "$1200", "12%" and "1 200"
+/// are.
 bool is_dressed_number(std::string_view cell);
 /// Whether a cell could be a date in some style, or a spreadsheet's number for one.
 bool looks_like_date(std::string_view cell);

@@ -33,11 +33,13 @@ bool is_signed_number(std::string_view text) {
 }
 
 bool is_formula(std::string_view text) {
-  while (!text.empty() && (text[0] == '"' || static_cast<unsigned char>(text[0]) <= ' ')) text.remove_prefix(1);
+  while (!text.empty() && (text[0] == '"' || static_cast<unsigned char>(text[0]) <= ' '))
+    text.remove_prefix(1);
   text = runtime::trim(text);
   if (text.size() < 2) return false;
   if (text[0] == '=' || text[0] == '@') return true;
-  return (text[0] == '+' || text[0] == '-') && text.find_first_not_of("+-") != kNowhere && !is_signed_number(text);
+  return (text[0] == '+' || text[0] == '-') && text.find_first_not_of("+-") != kNowhere &&
+         !is_signed_number(text);
 }
 
 void append_doubling_quotes(std::string_view text, std::string& out) {
@@ -53,7 +55,8 @@ void append_defused(std::string_view cell, std::string& out) {
   const std::string_view trimmed = runtime::trim(cell);
   const char* written = cell.begin();
   for (const char* at = trimmed.begin(); at != trimmed.end();) {
-    const char* end = std::find_if(at, trimmed.end(), [](unsigned char c) { return (kTraits[c] & kSplits) != 0; });
+    const char* end =
+        std::find_if(at, trimmed.end(), [](unsigned char c) { return (kTraits[c] & kSplits) != 0; });
     if (at != trimmed.begin() && is_formula({at, end})) {
       append_doubling_quotes({std::exchange(written, at), at}, out);
       out += '\'';

@@ -32,7 +32,8 @@ std::size_t for_each_row(std::string& piece, const CsvLayout& layout, std::vecto
       cells.resize(first);
       continue;
     }
-    if (row.size() != layout.header.size() || row.back() == layout.header.back()) check_row(layout, row, line);
+    if (row.size() != layout.header.size() || row.back() == layout.header.back())
+      check_row(layout, row, line);
     visitor(row, line);
   }
   return tokenizer.line();
@@ -43,7 +44,8 @@ std::size_t for_each_row(std::string& piece, const CsvLayout& layout, std::vecto
 void for_each_piece(InputFile& file, const CsvLayout& layout, const auto& read_piece) {
   std::size_t first_line = layout.header_lines + 1;
   try {
-    for (std::string piece; file.next_piece(layout.delimiter, piece);) first_line += read_piece(piece, first_line);
+    for (std::string piece; file.next_piece(layout.delimiter, piece);)
+      first_line += read_piece(piece, first_line);
   } catch (const CsvFault& fault) {
     throw Error(Error::Kind::Invalid, fault.code, fault.message, file.name(), first_line + fault.line);
   }

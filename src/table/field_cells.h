@@ -43,8 +43,10 @@ class FieldCells {
   enum class Guard : std::uint8_t { None, Numbers, Dates };
 
   static bool is_plain_number(std::string_view cell) {
-    // The point, a sign and the digits are neighbours in ASCII.
-    return std::ranges::all_of(cell, [](char c) { return c >= '-' && c <= '9'; });
+    if (cell.starts_with('-')) cell.remove_prefix(1);
+    std::size_t points = 0;
+    return std::ranges::all_of(cell,
+                               [&](char c) { return (c >= '0' && c <= '9') || (c == '.' && ++points == 1); });
   }
 
   void refuse_other_styles(std::string_view cell, std::size_t line) const;

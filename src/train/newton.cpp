@@ -43,7 +43,9 @@ std::vector<double> starting_point(const Glm& glm) {
 double usual_row_deviance(const Glm& glm) {
   const double weight = std::reduce(glm.weights.begin(), glm.weights.end());
   const bool counts = glm.family.link == spec::Link::Log && !glm.family.has_dispersion();
-  const double total = counts ? std::transform_reduce(glm.weights.begin(), glm.weights.end(), glm.outcomes.begin(), 0.0) : weight;
+  const double total =
+      counts ? std::transform_reduce(glm.weights.begin(), glm.weights.end(), glm.outcomes.begin(), 0.0)
+             : weight;
   return std::min(weight, total) / static_cast<double>(glm.weights.size());
 }
 

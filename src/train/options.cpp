@@ -22,7 +22,7 @@ std::vector<OptionInfo> make_list() {
   return {
       {"target", &O::target, supervised, "The column to predict"},
       {"positive", &O::positive, classifiers,
-       "The event, of two classes (default: 1, true, yes, bad, or the rarer)"},
+       "The event, of two classes (default: 1, true, yes, bad, default, or the rarer)"},
       {"weight", &O::weight, weighted, "A column of case weights"},
       {"features", &O::features, {}, "The columns to predict from (default: all the others)"},
       {"ignore", &O::ignore, {}, "Columns to leave out"},

@@ -113,6 +113,8 @@ def test_wrong_usage_leaves_every_file_as_it_was(tmp_path):
         (["-o", "card.so", "--cpu", "abacus"], "'abacus' is not"),
     ]:
         assert message in run(PROGRAM, "compile", CARD, *arguments, cwd=tmp_path, status=2).stderr
-    done = run(PROGRAM, "compile", CARD, "-o", "card.so", cwd=tmp_path, status=2, env={"PATH": str(tmp_path)})
+    done = run(
+        PROGRAM, "compile", CARD, "-o", "card.so", cwd=tmp_path, status=2, env=os.environ | {"PATH": str(tmp_path)}
+    )
     assert "install a C compiler" in done.stderr
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("mine.h", "// My own header.\n")]

@@ -47,6 +47,11 @@ def test_a_model_scores_the_table_that_it_was_trained_on():
     assert pmmlc.loads(pmmlc.train("linear", rows, target="y").pmml).predict(rows)["y"] == pytest.approx([1, 5] * 4)
 
 
+def test_a_stray_blank_does_not_rename_a_class():
+    rows = {"x": [0.0, 1.0, 2.0] * 4, "y": ["good", "bad"] * 5 + [" good", "bad"]}
+    assert "probability(good)" in pmmlc.loads(pmmlc.train("logistic", rows, target="y").pmml).outputs
+
+
 def test_evaluate_reads_a_table_as_predict_does(tmp_path):
     rows = {"code": ["007", "008"] * 4, "y": [0.0, 4.0, 2.0, 6.0] * 2}
     pmmlc.train("linear", rows, target="y", categorical="code").save(tmp_path / "m.pmml")

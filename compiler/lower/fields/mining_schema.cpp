@@ -61,12 +61,12 @@ void treat_outliers(FieldValue& value, Element field) {
   }
 }
 
-/// `unreadable` marks the invalid values that did not even convert to the field's type.
 bool has_value_for_invalid(Element field) {
   const std::string_view treatment = field.choice("invalidValueTreatment");
   return treatment == "asValue" || (treatment == "asIs" && field.has("invalidValueReplacement"));
 }
 
+/// `unreadable` marks the invalid values that did not even convert to the field's type.
 Treated treat(FieldValue value, Expr unreadable, std::string_view why_invalid, Element field) {
   std::vector<Objection> objections;
   if (field.choice("missingValueTreatment") == "returnInvalid")
@@ -217,7 +217,8 @@ FieldValue Inputs::declare(Element mining_field, bool required) {
     for (const Bits bits : domain->values)
       input.field.categories.push_back(runtime::format_scalar(format, bits));
   }
-  input.field.replaces_invalid = has_value_for_invalid(mining_field) || mining_field.choice("invalidValueTreatment") == "asMissing";
+  input.field.replaces_invalid =
+      has_value_for_invalid(mining_field) || mining_field.choice("invalidValueTreatment") == "asMissing";
   input.field.required = required && !is_placeholder(builder, value, mining_field);
   builder.program().inputs.push_back(std::move(input));
 
