@@ -23,7 +23,8 @@ constexpr std::size_t kMaxGrowthBytes = std::size_t{256} << 20U;
 /// For a result of `size` bytes that is made of a text of `source_size`.
 void count_growth(Row row, std::size_t source_size, std::size_t size) {
   if (size <= std::max(source_size, kLongTextBytes)) return;
-  if ((row.call.workspace.text_growth += size - source_size) <= kMaxGrowthBytes) return;
+  row.call.workspace.text_growth += size - source_size;
+  if (row.call.workspace.text_growth <= kMaxGrowthBytes) return;
   throw Error(
       Error::Kind::Invalid, "limit",
       fmt::format("the model's functions lengthen texts past the limit of {} MiB", kMaxGrowthBytes >> 20U));

@@ -30,7 +30,7 @@ class SeriesBuilder {
  public:
   SeriesBuilder(std::string name, Use use, const Spelling& spelling);
 
-  void add(std::string_view cell, std::size_t line);
+  void add(std::string_view given, std::size_t line);
   /// For a whole column that needs no inference.
   void set_numbers(std::vector<double> numbers);
   Series finish();

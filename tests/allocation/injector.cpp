@@ -45,6 +45,16 @@ bool fails_now(const void* caller) {
   return false;
 }
 
+template <class... Arguments>
+[[gnu::always_inline]] inline void* allocate_or_fail(void*& next, const char* name, Arguments... arguments) {
+  if (is_armed && fails_now(__builtin_return_address(0))) {
+    errno = ENOMEM;
+    return nullptr;
+  }
+  if (next == nullptr) next = dlsym(RTLD_NEXT, name);
+  return reinterpret_cast<void* (*)(Arguments...)>(next)(arguments...);
+}
+
 }  // namespace
 
 Outcome run_short_of_memory(const Trial& trial, const std::function<void()>& work) {
@@ -66,16 +76,6 @@ Outcome run_short_of_memory(const Trial& trial, const std::function<void()>& wor
     throw;
   }
   return {allocations, has_failed, threw};
-}
-
-template <class... Arguments>
-[[gnu::always_inline]] inline void* allocate_or_fail(void*& next, const char* name, Arguments... arguments) {
-  if (is_armed && fails_now(__builtin_return_address(0))) {
-    errno = ENOMEM;
-    return nullptr;
-  }
-  if (next == nullptr) next = dlsym(RTLD_NEXT, name);
-  return reinterpret_cast<void* (*)(Arguments...)>(next)(arguments...);
 }
 
 }  // namespace pmmlc::test

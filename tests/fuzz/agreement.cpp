@@ -54,6 +54,7 @@ class Reference {
 /// By way of the bytes that a compiled model holds.
 Model reopened(const CompiledModel& planned, Simd simd) {
   std::vector<const runtime::Program*> programs;
+  programs.reserve(planned.variants.size());
   for (const Variant& variant : planned.variants) programs.push_back(&variant.plan.program);
   const auto model = std::make_shared<CompiledModel>(runtime::load_programs(runtime::save_programs(programs)),
                                                      Options{.simd = simd});

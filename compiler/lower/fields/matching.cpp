@@ -29,8 +29,9 @@ Expr look_up(Context& context, Expr data, std::span<const std::pair<Bits, Bits>>
   std::size_t last_code = 0;
   for (const auto& [literal, entry] : entries)
     last_code = std::max(last_code, static_cast<std::size_t>(dictionary->add(literal)));
-  if (last_code > kMostCodesPerEntry * entries.size() &&
-      (context.sparse_entries += last_code) > kMostSparseEntries)
+  const bool is_sparse = last_code > kMostCodesPerEntry * entries.size();
+  if (is_sparse) context.sparse_entries += last_code;
+  if (is_sparse && context.sparse_entries > kMostSparseEntries)
     dictionary = std::make_shared<runtime::Dictionary>(data.type());
   runtime::Table table{type, {otherwise}};
   for (const auto& [literal, entry] : entries) {
