@@ -4,6 +4,8 @@ add_compile_options(${instruments} -fsanitize=fuzzer-no-link -fcoverage-mapping 
   -O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
 # Generated code lacks the signature that the first looks for. The second needs visible type information.
 add_compile_options(-fno-sanitize=function,vptr)
+# Clang warns of what libstdc++ 12's own stable_sort calls.
+add_compile_options(-Wno-deprecated-declarations)
 
 function(find_clang_runtime variable file)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${file} OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)

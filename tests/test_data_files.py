@@ -201,6 +201,7 @@ class Cells(DataTest):
         text = text.replace("<Value", "<Value value='01/01/1900' property='missing'/><Value", 1)
         for pmml in text, text.replace("dataType='string'", "dataType='date'"):
             self.assert_scored(pmml, "0,2024-01-05,11\n0,2020-02-02,1\n0,never,1\n0,0000-00-00,1\n0,01/01/1900,1\n")
+            self.assert_scored(pmml, "0,2023-02-29,1\n0,2024-13-45,1\n")
             self.assert_stopped(pmml, ["0,05/01/2024,11", "0,5 Jan 2024,11", "0,45296,11"], "2024-12-31")
 
     def test_integers(self):

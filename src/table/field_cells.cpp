@@ -19,6 +19,14 @@ std::optional<std::string_view> category_like(std::string_view word, const Field
   return *std::ranges::find_if(field.categories, is_alike);
 }
 
+/// A value in the right style that can't be read, such as 2023-02-29, really is invalid.
+bool has_iso_shape(std::string_view cell, DataType type) {
+  const std::string_view shape = type == DataType::Date ? "0000-00-00" : "0000-00-00T00:00:00";
+  return std::ranges::equal(cell, shape, [](char c, char wanted) {
+    return c == wanted || (wanted == '0' && c > '0' && c <= '9') || (wanted == 'T' && c == ' ');
+  });
+}
+
 bool holds_dates(const Field& field) {
   if (field.type != DataType::String) return field.type == DataType::Date || field.type == DataType::DateTime;
   return !field.categories.empty() && std::ranges::all_of(field.categories, [](const std::string& category) {
@@ -55,7 +63,7 @@ void FieldCells::refuse_other_styles(std::string_view cell, std::size_t line) co
   const bool is_date = guard_ == Guard::Dates;
   const DataType type = field_->type == DataType::String ? DataType::Date : field_->type;
   if (runtime::parse_scalar({is_date ? type : DataType::Double}, cell) || is_known(cell, *field_)) return;
-  if (!(is_date ? looks_like_date(cell) : is_dressed_number(cell))) return;
+  if (!(is_date ? looks_like_date(cell) && !has_iso_shape(cell, type) : is_dressed_number(cell))) return;
   const auto* advice =
       type == DataType::Date ? "save dates as 2024-12-31" : "save times as 2024-12-31 23:59:59, with no zone";
   throw CsvFault{
