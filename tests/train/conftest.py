@@ -1,12 +1,13 @@
 import io
 import json
+import os
 import subprocess
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-PROGRAM = Path(__file__).parents[2] / "build/pmmlc"
+PROGRAM = Path(os.environ.get("PMMLC", Path(__file__).parents[2] / "build/pmmlc"))
 
 
 class Program:
