@@ -141,7 +141,8 @@ class WideStepper {
   const Keys& keys_;
 };
 
-void with_stepper(const Tables& tables, const Keys& keys, const auto& visitor) {
+/// Out of line, it slows one row through a forest by several percent.
+[[gnu::always_inline]] inline void with_stepper(const Tables& tables, const Keys& keys, const auto& visitor) {
   const auto choose = [&]<bool kSets>() {
     if (!keys.any_special) return visitor(Stepper<kSets, false, false>(tables, keys));
     if (!keys.any_failed) return visitor(Stepper<kSets, true, false>(tables, keys));
