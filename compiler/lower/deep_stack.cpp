@@ -16,18 +16,18 @@ struct StackTooShallow {};
 
 thread_local bool has_deep_stack = false;
 
-/// A std::thread's stack can't be chosen.
-void run_on_deep_stack(const std::function<void()>& work) {
+}  // namespace
+
+void run_on_stack_of(std::size_t bytes, const std::function<void()>& work) {
   using Task = std::packaged_task<void()>;
   Task task(work);
   const auto start = [](void* given) -> void* {
-    has_deep_stack = true;
     (*static_cast<Task*>(given))();
     return nullptr;
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kDeepStackBytes);
+  pthread_attr_setstacksize(&attributes, bytes);
   pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, start, &task);
   pthread_attr_destroy(&attributes);
@@ -36,13 +36,14 @@ void run_on_deep_stack(const std::function<void()>& work) {
   task.get_future().get();
 }
 
-}  // namespace
-
 void run_with_enough_stack(const std::function<void()>& work) {
   try {
     work();
   } catch (const StackTooShallow&) {
-    run_on_deep_stack(work);
+    run_on_stack_of(kDeepStackBytes, [&] {
+      has_deep_stack = true;
+      work();
+    });
   }
 }
 

@@ -1,10 +1,11 @@
 // Whatever a document nests, the host's thread needs little stack.
+#include <functional>
 #include <future>
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
-#include <pthread.h>
 
+#include "compiler/lower/deep_stack.h"
 #include "support.h"
 
 namespace pmmlc::test {
@@ -16,20 +17,8 @@ constexpr std::size_t kDeep = 990;
 
 template <class Work>
 auto on_small_stack(const Work& work) {
-  using Task = std::packaged_task<decltype(work())()>;
-  Task task(work);
-  const auto start = [](void* given) -> void* {
-    (*static_cast<Task*>(given))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, start, &task);
-  pthread_attr_destroy(&attributes);
-  REQUIRE(error == 0);
-  pthread_join(thread, nullptr);
+  std::packaged_task<decltype(work())()> task(work);
+  compiler::run_on_stack_of(kStackBytes, std::ref(task));
   return task.get_future().get();
 }
 
